@@ -1,0 +1,1 @@
+//! Markov random field priors for log population size.
