@@ -1,0 +1,27 @@
+use super::{Demography, check_size};
+use crate::Result;
+
+/// One size at all times.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Constant(f64);
+
+impl Constant {
+    /// Refuses a size that is not positive and finite.
+    pub fn new(size: f64) -> Result<Self> {
+        check_size(0.0, size).map(Self)
+    }
+}
+
+impl Demography for Constant {
+    fn size(&self, _time: f64) -> f64 {
+        self.0
+    }
+
+    fn intensity(&self, from: f64, to: f64) -> f64 {
+        (to - from) / self.0
+    }
+
+    fn advance(&self, from: f64, amount: f64) -> f64 {
+        from + amount * self.0
+    }
+}

@@ -1,0 +1,17 @@
+#![doc = include_str!("../README.md")]
+
+mod counts;
+mod demography;
+mod error;
+mod events;
+mod grid;
+mod simulate;
+mod tree;
+
+pub use counts::CellCounts;
+pub use demography::{Constant, Demography, Epoch, Piecewise};
+pub use error::{Error, Result};
+pub use events::{Events, Interval};
+pub use grid::Grid;
+pub use simulate::{simulate_events, simulate_tree};
+pub use tree::Tree;
