@@ -1,1 +1,13 @@
-//! Markov random field priors for log population size.
+#![doc = include_str!("../README.md")]
+
+mod calibrate;
+mod error;
+mod family;
+mod field;
+mod scales;
+
+pub use calibrate::calibrate_zeta;
+pub use error::Error;
+pub use family::{Family, MODELS, Order};
+pub use field::{Field, FieldPrior, Step};
+pub use scales::{GlobalScale, Level};
