@@ -1,0 +1,22 @@
+//! The seam between the field and a tree that is itself sampled.
+
+use skyshoe_genealogy::{CellCounts, Events, Grid};
+use skyshoe_stats::Random;
+
+/// One chain's tree, where the data leave it uncertain. It is updated between sweeps of the field.
+pub trait LatentTree: Send {
+    /// Moves the tree given log Ne in each cell. Proposals may adapt only while `tuning`.
+    fn update(&mut self, grid: &Grid, log_ne: &[f64], tuning: bool, rng: &mut Random);
+
+    /// The coalescences and exposure in each cell: all that the field sees of the tree.
+    fn counts(&self, grid: &Grid) -> CellCounts;
+
+    /// The sampling and coalescent times.
+    fn events(&self) -> Events;
+
+    /// The names of the further columns that this model adds to the draws.
+    fn parameter_names(&self) -> Vec<String>;
+
+    /// The values of those columns.
+    fn parameters(&self) -> Vec<f64>;
+}

@@ -1,0 +1,5 @@
+//! Bayesian inference of effective population size through time.
+
+mod latent;
+
+pub use latent::LatentTree;
