@@ -8,11 +8,17 @@ pub struct Constant(f64);
 impl Constant {
     /// Refuses a size that is not positive and finite.
     pub fn new(size: f64) -> Result<Self> {
-        check_size(0.0, size).map(Self)
+        Self::at(0.0, size)
+    }
+
+    /// As [`Constant::new`], with the time that an error should name.
+    pub(super) fn at(time: f64, size: f64) -> Result<Self> {
+        check_size(time, size).map(Self)
     }
 }
 
 impl Demography for Constant {
+    #[inline]
     fn size(&self, _time: f64) -> f64 {
         self.0
     }

@@ -1,10 +1,17 @@
 //! Population size as a function of age.
 
 mod constant;
+mod exponential;
+mod log_linear;
+mod pieces;
 mod piecewise;
+mod smooth;
 
 pub use constant::Constant;
+pub use exponential::Exponential;
+pub use log_linear::LogLinear;
 pub use piecewise::Piecewise;
+pub use smooth::Smooth;
 
 use crate::{Error, Result};
 

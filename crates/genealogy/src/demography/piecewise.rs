@@ -1,4 +1,5 @@
-use super::{Demography, Epoch};
+use super::pieces::{Piece, Pieces, follow_pieces};
+use super::{Constant, Demography, Epoch};
 use crate::{Error, Grid, Result};
 
 /// Heavy-tailed priors draw log sizes whose exponentials overflow. Within this bound, sizes, their
@@ -7,9 +8,7 @@ const LOG_SIZE_LIMIT: f64 = 650.0;
 
 /// One size in each cell of a grid, as in a posterior draw. The last continues for ever.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Piecewise {
-    epochs: Vec<Epoch>,
-}
+pub struct Piecewise(Pieces<Constant>);
 
 impl Piecewise {
     /// Takes log Ne for each cell. Values beyond ±650 count as that limit.
@@ -21,61 +20,26 @@ impl Piecewise {
                 grid.cells()
             )));
         }
-        if let Some(cell) = log_ne.iter().position(|value| value.is_nan()) {
-            return Err(Error::Size {
-                time: grid.start(cell),
-                size: f64::NAN,
+        let mut pieces = Vec::with_capacity(log_ne.len());
+        for (cell, value) in log_ne.iter().enumerate() {
+            let size = value.clamp(-LOG_SIZE_LIMIT, LOG_SIZE_LIMIT).exp();
+            pieces.push(Piece {
+                end: grid.reach(cell),
+                curve: Constant::at(grid.start(cell), size)?,
             });
         }
-        let epochs = log_ne.iter().enumerate().map(|(cell, value)| Epoch {
-            end: grid.reach(cell),
-            size: value.clamp(-LOG_SIZE_LIMIT, LOG_SIZE_LIMIT).exp(),
-        });
-        Ok(Self {
-            epochs: epochs.collect(),
-        })
-    }
-
-    /// The epochs that end after `time`.
-    #[inline]
-    fn after(&self, time: f64) -> &[Epoch] {
-        &self.epochs[self.epochs.partition_point(|epoch| epoch.end <= time)..]
+        Ok(Self(Pieces(pieces)))
     }
 }
 
-// Both integrals walk from `from` instead of subtracting cumulative sums, in which one tiny size
-// would swamp every older cell.
 impl Demography for Piecewise {
-    fn size(&self, time: f64) -> f64 {
-        self.epochs[self.epochs.partition_point(|epoch| epoch.end < time)].size
-    }
-
-    fn intensity(&self, mut from: f64, to: f64) -> f64 {
-        let mut total = 0.0;
-        for epoch in self.after(from) {
-            total += (epoch.end.min(to) - from) / epoch.size;
-            if to <= epoch.end {
-                break;
-            }
-            from = epoch.end;
-        }
-        total
-    }
-
-    fn advance(&self, mut from: f64, mut amount: f64) -> f64 {
-        for epoch in self.after(from) {
-            let available = (epoch.end - from) / epoch.size;
-            if amount <= available {
-                return from + amount * epoch.size;
-            }
-            amount -= available;
-            from = epoch.end;
-        }
-        f64::INFINITY
-    }
+    follow_pieces!();
 
     #[inline]
     fn epoch(&self, from: f64) -> Option<Epoch> {
-        self.after(from).first().copied()
+        self.0.after(from).first().map(|piece| Epoch {
+            end: piece.end,
+            size: piece.curve.size(from),
+        })
     }
 }
