@@ -9,7 +9,9 @@ mod simulate;
 mod tree;
 
 pub use counts::CellCounts;
-pub use demography::{Constant, Demography, Epoch, Exponential, LogLinear, Piecewise, Smooth};
+pub use demography::{
+    Constant, Demography, Epoch, Exponential, LogLinear, Piecewise, Seasonal, Smooth,
+};
 pub use error::{Error, Result};
 pub use events::{Events, Interval};
 pub use grid::Grid;

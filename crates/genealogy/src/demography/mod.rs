@@ -5,12 +5,14 @@ mod exponential;
 mod log_linear;
 mod pieces;
 mod piecewise;
+mod seasonal;
 mod smooth;
 
 pub use constant::Constant;
 pub use exponential::Exponential;
 pub use log_linear::LogLinear;
 pub use piecewise::Piecewise;
+pub use seasonal::Seasonal;
 pub use smooth::Smooth;
 
 use crate::{Error, Result};

@@ -1,7 +1,7 @@
 use approx::assert_relative_eq;
 use proptest::prelude::*;
 use skyshoe_genealogy::{
-    Constant, Demography, Error, Exponential, Grid, LogLinear, Piecewise, Smooth,
+    Constant, Demography, Error, Exponential, Grid, LogLinear, Piecewise, Seasonal, Smooth,
 };
 
 use crate::support::seeded;
@@ -16,6 +16,7 @@ pub fn curves() -> Vec<Box<dyn Demography>> {
         Box::new(Piecewise::new(&grid, &[0.5, -1.5, 1.0, 0.0]).unwrap()),
         Box::new(LogLinear::new(&points).unwrap()),
         Box::new(Smooth::new(5.0, |time| 1.2 + (3.0 * time).sin()).unwrap()),
+        Box::new(Seasonal::new(0.8, 1.5, 0.9).unwrap()),
     ]
 }
 

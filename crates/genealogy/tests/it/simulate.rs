@@ -12,8 +12,9 @@ use crate::support::{events, rng, seeded};
 /// Under the right model, the hazard between successive coalescences is Exp(1).
 #[test]
 fn rescaled_waits_are_standard_exponential() {
+    // Batches between the jumps of the curves, so that waits have to cross those.
     let samples: Vec<f64> = (0..40)
-        .map(|tip| f64::from((tip - 10).max(0)) / 7.0)
+        .map(|tip| f64::from((tip - 10).max(0) / 10) * 1.7)
         .collect();
     for (index, curve) in curves().iter().enumerate() {
         let mut rng = rng(index as u64);
