@@ -1,0 +1,23 @@
+#![doc = include_str!("../README.md")]
+
+mod alignment;
+mod bases;
+mod error;
+mod likelihood;
+mod model;
+mod pruning;
+mod rates;
+mod simulate;
+mod statistics;
+mod substitution;
+
+pub use alignment::{Alignment, Pattern};
+pub use bases::Bases;
+pub use error::{Error, Result};
+pub use likelihood::log_likelihood;
+pub use model::SiteModel;
+pub use pruning::{Phylogeny, Pruner};
+pub use rates::{Discretization, SiteRates};
+pub use simulate::simulate_alignment;
+pub use statistics::Statistic;
+pub use substitution::Substitution;
