@@ -20,7 +20,7 @@ pub fn colour(series: usize) -> &'static str {
 pub fn text_width(text: &str) -> f64 {
     let share = |letter: char| match letter {
         ' ' | ',' | '.' | '(' | ')' | '-' | 'f' | 'i' | 'j' | 'l' | 'r' | 't' => 0.34,
-        'A'..='Z' | 'm' | 'w' | '%' => 0.76,
+        'A'..='Z' | 'm' | 'w' | '%' | '−' => 0.76,
         '\u{2e80}'.. => 1.0,
         _ => 0.58,
     };

@@ -11,6 +11,9 @@ const PHONE_WIDTH: f64 = 350.0;
 const NARROWEST_PANEL: f64 = 250.0;
 const RIGHT_MARGIN: f64 = 14.0;
 const BOTTOM_MARGIN: f64 = 46.0;
+const HEADER_LINE: f64 = 16.0;
+/// How much wider a title is for being bold.
+const BOLD: f64 = 1.1;
 
 /// One plot, or a grid of them.
 #[derive(Clone, Debug)]
@@ -135,14 +138,10 @@ impl Layout<'_> {
             .flat_map(|measured| measured.panel.plot().legend());
         let legend = Legend::new(entries, total_width - margin - RIGHT_MARGIN);
 
-        let headed = |measured: &Measured| {
-            !measured.title.is_empty() || measured.panel.plot().note().is_some()
-        };
-        let header = if panels.iter().any(headed) {
-            26.0
-        } else {
-            10.0
-        };
+        let lines = panels
+            .iter()
+            .map(|measured| measured.header_lines(width - margin - RIGHT_MARGIN));
+        let header = 10.0 + HEADER_LINE * lines.fold(0.0, f64::max);
         let mut edges = vec![legend.height()];
         for row in panels.chunks(columns) {
             let heights = row
@@ -177,8 +176,20 @@ impl Layout<'_> {
 }
 
 impl Measured<'_> {
+    /// How many lines the title and the note need, above a plot of this width.
+    fn header_lines(&self, width: f64) -> f64 {
+        match (self.title, self.panel.plot().note()) {
+            ("", None) => 0.0,
+            (title, Some(note)) if BOLD * text_width(title) + 6.0 + text_width(&note) > width => {
+                2.0
+            }
+            _ => 1.0,
+        }
+    }
+
     fn draw(self, canvas: &mut Canvas, cell: Rect, area: Rect) {
         let plot = self.panel.plot();
+        let baseline = area.top - 8.0 - HEADER_LINE * (self.header_lines(area.width()) - 1.0);
         let frame = Frame {
             area,
             footer: plot.footer(),
@@ -189,13 +200,15 @@ impl Measured<'_> {
         plot.draw(&frame, canvas);
         frame.draw_axes(canvas, cell);
 
-        let note = plot.note().unwrap_or_default();
-        let baseline = area.top - 8.0;
-        canvas.text(area.right, baseline, &note, Lettering::End);
-        // A long title may start over the axis labels. Bold letters are a tenth wider.
-        let end = area.right - text_width(&note) - 4.0;
-        let title = shortened(self.title, (end - cell.left - 4.0) / 1.1);
-        let start = area.left.min(end - 1.1 * text_width(&title));
+        canvas.text(
+            area.right,
+            area.top - 8.0,
+            &plot.note().unwrap_or_default(),
+            Lettering::End,
+        );
+        // A long title may start over the axis labels.
+        let title = shortened(self.title, (cell.width() - 8.0) / BOLD);
+        let start = area.left.min(cell.right - 4.0 - BOLD * text_width(&title));
         canvas.text(start, baseline, &title, Lettering::Title);
     }
 }

@@ -78,12 +78,17 @@ pub struct Axis {
 }
 
 impl Axis {
-    /// A linear axis whose labels fit along `length` pixels.
-    pub fn linear(title: &str, extent: Extent, length: f64) -> Self {
-        Self::new(title, extent, ticks::linear(extent, length))
+    /// A linear axis whose labels fit across `length` pixels.
+    pub fn horizontal(title: &str, extent: Extent, length: f64) -> Self {
+        Self::new(title, extent, ticks::side_by_side(extent, length))
     }
 
-    /// An axis for natural logarithms, labelled with the numbers themselves.
+    /// A linear axis whose labels fit up `length` pixels.
+    pub fn vertical(title: &str, extent: Extent, length: f64) -> Self {
+        Self::new(title, extent, ticks::stacked(extent, length))
+    }
+
+    /// A vertical axis for natural logarithms, labelled with the numbers themselves.
     pub fn logarithmic(title: &str, extent: Extent, length: f64) -> Self {
         Self::new(title, extent, ticks::logarithmic(extent, length))
     }
@@ -180,7 +185,7 @@ impl Frame {
         canvas.text((left + right) / 2.0, base + 35.0, &title, Lettering::Middle);
         let title = shortened(&self.vertical.title, self.area.height() + 40.0);
         canvas.text(
-            cell.left + 15.0,
+            left - self.vertical.widest_label() - 16.0,
             (top + bottom) / 2.0,
             &title,
             Lettering::Upright,

@@ -19,21 +19,33 @@ pub fn fit(ticks: &[Tick], extent: Extent, length: f64) -> bool {
 }
 
 /// The finest multiples of 1, 2 or 5 times a power of ten whose labels fit.
-pub fn linear(extent: Extent, length: f64) -> Vec<Tick> {
+pub fn side_by_side(extent: Extent, length: f64) -> Vec<Tick> {
+    linear(extent, |ticks, _| fit(ticks, extent, length))
+}
+
+/// The same, for labels that stand one above another.
+pub fn stacked(extent: Extent, length: f64) -> Vec<Tick> {
+    linear(extent, |_, step| {
+        step / extent.span() * length >= (length / 9.0).max(22.0)
+    })
+}
+
+fn linear(extent: Extent, fits: impl Fn(&[Tick], f64) -> bool) -> Vec<Tick> {
     let finest = (extent.span() / 10.0).log10().floor() as i32;
     let steps = (finest..finest + 3).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| (digit, power)));
-    steps
-        .map(|(digit, power)| {
-            let values = multiples(extent, digit * 10f64.powi(power));
-            values
-                .map(|value| Tick {
-                    value,
-                    label: label(value, power),
-                })
-                .collect::<Vec<_>>()
-        })
-        .find(|ticks| fit(ticks, extent, length))
-        .unwrap_or_default()
+    for (digit, power) in steps {
+        let step = digit * 10f64.powi(power);
+        let ticks: Vec<Tick> = multiples(extent, step)
+            .map(|value| Tick {
+                value,
+                label: label(value, power),
+            })
+            .collect();
+        if fits(&ticks, step) {
+            return ticks;
+        }
+    }
+    Vec::new()
 }
 
 /// Ticks for an extent of natural logarithms.

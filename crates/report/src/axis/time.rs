@@ -1,7 +1,7 @@
 //! The horizontal axis of a trajectory. Its values are ages, and time runs left to right.
 
+use jiff::ToSpan;
 use jiff::civil::Date;
-use jiff::{Span, ToSpan};
 
 use super::{Axis, Extent, Tick, ticks};
 
@@ -80,11 +80,13 @@ impl TimeAxis {
         let shown = Extent::of([ages.low, ages.high].map(|age| zero + rate * age));
         let mut ticks = match self.origin {
             Origin::Calendar { .. } => dates(shown, length),
-            _ => ticks::linear(shown, length),
+            _ => ticks::side_by_side(shown, length),
         };
         for tick in &mut ticks {
             tick.value = (tick.value - zero) / rate;
         }
+        // Where the origin dwarfs the ages, rounding can put ticks anywhere.
+        ticks.retain(|tick| ages.padded().contains(tick.value));
         Axis {
             title,
             from: ages.high,
@@ -96,17 +98,41 @@ impl TimeAxis {
 
 /// Ticks at the finest of days, months and years whose labels fit.
 fn dates(years: Extent, length: f64) -> Vec<Tick> {
-    const DAY: &str = "%-d %b %Y";
-    const MONTH: &str = "%b %Y";
-    let days = [1, 2, 7, 14].map(|days| (days.days(), DAY, 0.3));
-    let months = [1, 2, 3, 4, 6].map(|months| (months.months(), MONTH, 4.0));
-    days.into_iter()
-        .chain(months)
-        .filter(|&(.., longest)| years.span() < longest)
-        .filter_map(|(step, pattern, _)| series(years, step, pattern))
+    let days = days_within(years);
+    // Strides in days and in months. Each count starts afresh with the month, or with the year.
+    let strides = [
+        (1, 1),
+        (3, 1),
+        (7, 1),
+        (14, 1),
+        (31, 1),
+        (31, 2),
+        (31, 3),
+        (31, 6),
+    ];
+    strides
+        .into_iter()
+        .map(|(day_stride, month_stride)| {
+            let pattern = if day_stride < 31 {
+                "%-d %b %Y"
+            } else {
+                "%b %Y"
+            };
+            let marked = days.iter().filter(|(date, _)| {
+                let crowds_next_month = day_stride > 1 && date.day() > 28;
+                (date.day() - 1) % day_stride == 0
+                    && (date.month() - 1) % month_stride == 0
+                    && !crowds_next_month
+            });
+            let tick = |&(date, value): &(Date, f64)| Tick {
+                value,
+                label: date.strftime(pattern).to_string(),
+            };
+            marked.map(tick).collect::<Vec<_>>()
+        })
         .find(|ticks| ticks.len() > 1 && ticks::fit(ticks, years, length))
         .unwrap_or_else(|| {
-            let mut ticks = ticks::linear(years, length);
+            let mut ticks = ticks::side_by_side(years, length);
             if ticks
                 .iter()
                 .filter(|tick| tick.value.fract() == 0.0)
@@ -122,22 +148,19 @@ fn dates(years: Extent, length: f64) -> Vec<Tick> {
         })
 }
 
-/// Evenly stepped dates, counted from a New Year's Day, if the calendar reaches that far.
-fn series(years: Extent, step: Span, pattern: &str) -> Option<Vec<Tick>> {
-    let first = Date::new(years.low.floor() as i16, 1, 1).ok()?;
+/// Each day in a span of a few years, with its decimal year. Longer spans are marked by years.
+fn days_within(years: Extent) -> Vec<(Date, f64)> {
+    let new_year = Date::new(years.low.floor() as i16, 1, 1)
+        .ok()
+        .filter(|_| years.span() < 4.0);
     let decimal = |date: Date| {
         f64::from(date.year()) + f64::from(date.day_of_year() - 1) / f64::from(date.days_in_year())
     };
-    let dates = first
-        .series(step)
-        .skip_while(|&date| decimal(date) < years.low)
-        .take_while(|&date| decimal(date) <= years.high);
-    Some(
-        dates
-            .map(|date| Tick {
-                value: decimal(date),
-                label: date.strftime(pattern).to_string(),
-            })
-            .collect(),
-    )
+    new_year
+        .into_iter()
+        .flat_map(|first| first.series(1.day()))
+        .map(|date| (date, decimal(date)))
+        .skip_while(|&(_, year)| year < years.low)
+        .take_while(|&(_, year)| year <= years.high)
+        .collect()
 }

@@ -81,7 +81,7 @@ impl Plot for IntervalPlot {
             .rows
             .iter()
             .flat_map(|row| [row.estimate, row.interval[0], row.interval[1]]);
-        Axis::linear(
+        Axis::horizontal(
             &self.quantity,
             Extent::of(values.chain(self.reference)).padded(),
             length,

@@ -133,7 +133,7 @@ impl Plot for ReplicatePlot {
         let title = self
             .fixed_observation()
             .map_or("Replicated", |_| "Replicates");
-        Axis::linear(title, extent, length)
+        Axis::vertical(title, extent, length)
     }
 
     fn horizontal_axis(&self, length: f64) -> Axis {
@@ -141,7 +141,7 @@ impl Plot for ReplicatePlot {
             Some(_) => format!("{} (line: observed)", self.statistic),
             None => format!("Observed {}", self.statistic),
         };
-        Axis::linear(&title, self.values(), length)
+        Axis::horizontal(&title, self.values(), length)
     }
 
     fn note(&self) -> Option<String> {

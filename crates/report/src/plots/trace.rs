@@ -24,10 +24,12 @@ impl TracePlot {
         let thin = |chain: Chain| {
             let draws = chain.into_iter();
             let stride = draws.len().div_ceil(MOST_POINTS).max(1);
+            let offset = draws.len().saturating_sub(1) % stride;
             let numbered = draws
                 .enumerate()
                 .map(|(index, value)| (index as f64 + 1.0, value));
-            numbered.step_by(stride).collect()
+            // Counting back from the end keeps the last draw, so that the axis shows how many there are.
+            numbered.skip(offset).step_by(stride).collect()
         };
         Self {
             parameter: parameter.into(),
@@ -46,13 +48,12 @@ impl Plot for TracePlot {
     }
 
     fn vertical_axis(&self, extent: Extent, length: f64) -> Axis {
-        // Labels need less room one above another than side by side.
-        Axis::linear(&self.parameter, extent, 1.5 * length)
+        Axis::vertical(&self.parameter, extent, length)
     }
 
     fn horizontal_axis(&self, length: f64) -> Axis {
         let draws = self.chains.iter().flatten().map(|point| point.0);
-        Axis::linear("Draw", Extent::of(draws.chain([0.0])), length)
+        Axis::horizontal("Draw", Extent::of(draws.chain([0.0])), length)
     }
 
     fn legend(&self) -> Vec<Entry> {

@@ -146,7 +146,12 @@ impl Plot for TrajectoryPlot {
             .filter(|point| ages.contains(point.0))
             .map(|point| point.1);
         let core = Extent::of(informed.chain(truth));
-        let reach = (1.5 * LN_10).max(0.4 * core.span());
+        let mut widths: Vec<f64> = shown()
+            .map(|cell| cell.log_ne.upper95 - cell.log_ne.lower95)
+            .collect();
+        widths.sort_by(f64::total_cmp);
+        let usual_width = widths.get(widths.len() / 4).copied().unwrap_or(0.0);
+        let reach = LN_10.max(0.4 * core.span()).max(usual_width);
         let bands = shown().flat_map(|cell| BAND_95.map(|end| end(&cell.log_ne)));
         let bands = bands.map(|end| end.clamp(core.low - reach, core.high + reach));
         let extent = Extent::of(bands.chain([core.low, core.high]));
@@ -184,7 +189,9 @@ impl Plot for TrajectoryPlot {
             if curve.stretches(false).any(|cells| cells[0].start < oldest) {
                 entries.push(Entry::new("no data", NO_DATA));
             }
-            entries.extend(curve.cutoff().map(|_| Entry::new("cutoff", CUTOFF)));
+            if curve.cutoff().is_some_and(|cutoff| cutoff < oldest) {
+                entries.push(Entry::new("cutoff", CUTOFF));
+            }
         } else {
             let labels = self.curves.iter().map(|curve| &curve.label).enumerate();
             entries.extend(labels.map(|(series, label)| Entry::new(label, median(series))));
