@@ -1,0 +1,3 @@
+//! The facade, used as a library user would.
+
+mod files;
