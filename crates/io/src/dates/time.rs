@@ -1,0 +1,121 @@
+use std::collections::BTreeMap;
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Calendar, Notation, Reading};
+use crate::{Error, Result};
+
+/// The value of an option that takes a time: an age such as `2.5`, or a date such as `2015-03-01`,
+/// `2015-03` or `2015.2CE`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Written", into = "Written")]
+pub struct Time {
+    value: f64,
+    /// The text, if it can only be a date.
+    date: Option<String>,
+}
+
+impl Time {
+    /// The age that this time stands for, in a genealogy whose root has this height.
+    ///
+    /// A bare number is an age, unless there is a calendar and it makes sense only as a year: over
+    /// twice the root's height, and no further before the root's date than that height.
+    pub fn age(&self, calendar: Option<&Calendar>, root_height: f64) -> Result<f64> {
+        let Some(calendar) = calendar else {
+            return match self.date {
+                None => Ok(self.value),
+                Some(_) => Err(Error::Option(format!(
+                    "{self} is a date, but the input has no calendar; give an age, or add --last-date or --dates"
+                ))),
+            };
+        };
+        let far = 2.0 * root_height;
+        let years = calendar.decimal_year(far)..=calendar.last_date() + 1.0;
+        match self.date.is_some() || (self.value > far && years.contains(&self.value)) {
+            true => Ok(calendar.age(self.value)),
+            false => Ok(self.value),
+        }
+    }
+
+    /// The decimal year, for an option that can only be a date.
+    pub fn decimal_year(&self) -> f64 {
+        self.value
+    }
+}
+
+impl From<f64> for Time {
+    fn from(value: f64) -> Self {
+        Self { value, date: None }
+    }
+}
+
+impl FromStr for Time {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let text = text.trim();
+        let number = |text: &str| text.trim().parse().ok().filter(|x: &f64| x.is_finite());
+        if let Some(value) = number(text) {
+            return Ok(value.into());
+        }
+        let value = match text.strip_suffix("CE").and_then(number) {
+            Some(year) => year,
+            None if text.contains(',') => {
+                let problem = format!("write {text:?} without a comma, as in 1234.5 or 2016-06-20");
+                return Err(Error::Option(problem));
+            }
+            None => only_date(text)?,
+        };
+        let date = Some(text.to_owned());
+        Ok(Self { value, date })
+    }
+}
+
+fn only_date(text: &str) -> Result<f64> {
+    let readings = Reading::all(&[Some(text)], &Notation::calendars(None));
+    let readings = readings.map_err(|(_, problem)| Error::Option(problem))?;
+    match (readings.len(), readings[0].dates[0]) {
+        (1, Some(date)) => Ok(date.value),
+        _ => Err(Error::Option(format!(
+            "{text:?} could have the day or the month first; write it as year-month-day"
+        ))),
+    }
+}
+
+impl fmt::Display for Time {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.date {
+            Some(text) => formatter.write_str(text),
+            None => self.value.fmt(formatter),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "a number, or a date such as \"2016-06-20\"")]
+enum Written {
+    Number(f64),
+    Text(String),
+    /// An unquoted TOML date reaches serde as a map with one entry.
+    Native(BTreeMap<String, String>),
+}
+
+impl TryFrom<Written> for Time {
+    type Error = Error;
+
+    fn try_from(written: Written) -> Result<Self> {
+        match written {
+            Written::Number(value) => value.to_string().parse(),
+            Written::Text(text) => text.parse(),
+            Written::Native(map) => map.into_values().collect::<String>().parse(),
+        }
+    }
+}
+
+impl From<Time> for Written {
+    fn from(time: Time) -> Self {
+        time.date.map_or(Self::Number(time.value), Self::Text)
+    }
+}

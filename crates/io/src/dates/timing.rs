@@ -1,0 +1,70 @@
+use super::{Calendar, TimeUnit};
+use crate::{Options, Result};
+
+/// All that is known about a genealogy's time axis.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Timing {
+    pub(crate) calendar: Option<Calendar>,
+    pub(crate) unit: Option<TimeUnit>,
+    /// The age before present of age 0.
+    pub(crate) youngest_age: Option<f64>,
+    /// Dates showed that the branch lengths are times.
+    pub(crate) confirmed: bool,
+}
+
+impl Timing {
+    /// The axis of an event table whose youngest sample has the time `youngest`.
+    pub(crate) fn of_events(
+        youngest: f64,
+        options: &Options,
+        notices: &mut Vec<String>,
+    ) -> Result<Self> {
+        let timing = Self {
+            youngest_age: (youngest > 0.0).then_some(youngest),
+            ..Self::default()
+        };
+        if youngest > 0.0 {
+            notices.push(format!(
+                "The youngest sample is at time {youngest}; ages are counted from there."
+            ));
+        }
+        timing.with_options(options, notices)
+    }
+
+    /// Adds what the user said, which comes before what the file suggests.
+    pub(super) fn with_options(
+        mut self,
+        options: &Options,
+        notices: &mut Vec<String>,
+    ) -> Result<Self> {
+        self.unit = options.time_unit.clone().or(self.unit);
+        let Some(last_date) = &options.last_date else {
+            return Ok(self);
+        };
+        let unit = self.unit.get_or_insert_with(|| {
+            notices.push(
+                "With --last-date, times are years unless --time-unit says otherwise.".into(),
+            );
+            TimeUnit::Years
+        });
+        let calendar = Calendar::new(last_date.decimal_year(), unit.clone())?;
+        let apart = |found: &Calendar| (found.last_date() - calendar.last_date()).abs() > 0.01;
+        if let Some(found) = self.calendar.filter(apart) {
+            notices.push(format!(
+                "--last-date {last_date} is used, although the dates in the input put the youngest sample at {:.3}.",
+                found.last_date()
+            ));
+        }
+        self.calendar = Some(calendar);
+        Ok(self)
+    }
+
+    /// The same axis, with its age 0 at what is now `age`.
+    pub(crate) fn starting_at(self, age: f64) -> Self {
+        Self {
+            calendar: self.calendar.map(|calendar| calendar.starting_at(age)),
+            youngest_age: self.youngest_age.map(|youngest| youngest + age),
+            ..self
+        }
+    }
+}

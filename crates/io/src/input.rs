@@ -1,0 +1,182 @@
+use std::fmt::Write;
+use std::path::Path;
+
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+use skyshoe_genealogy::{Events, Tree};
+
+use crate::dates::Timing;
+use crate::{Calendar, Error, Format, Options, Result, Source, TimeUnit, events, trees};
+
+/// The genealogy in the input, in ages before its youngest sample.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Genealogy {
+    /// Times alone, from an event table.
+    Events(Events),
+    /// One tree.
+    Tree(Tree),
+    /// Alternative trees, each with the age of its youngest tip on their common time axis.
+    Posterior(Vec<(Tree, f64)>),
+}
+
+/// Input that is fit to analyse.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Input {
+    /// The tree, trees or events.
+    pub genealogy: Genealogy,
+    /// The dates that ages stand for, if they are known.
+    pub calendar: Option<Calendar>,
+    /// The unit of time, if the dates showed it or the options gave it.
+    pub time_unit: Option<TimeUnit>,
+    /// The youngest sample's age before present, if the input gave such ages.
+    pub youngest_age: Option<f64>,
+    /// What was found, assumed or changed while reading, in sentences for the user.
+    pub notices: Vec<String>,
+    /// SHA-256 of the genealogy as read, whatever the file's format, compression or annotations.
+    pub hash: String,
+}
+
+/// What readable input holds, and whether it can be analysed.
+#[derive(Debug)]
+pub struct Inspection {
+    /// The format of the first file.
+    pub format: Format,
+    /// The complete trees in all files, before burn-in and thinning.
+    pub trees: usize,
+    /// The first tree, or the one that was picked.
+    pub shape: Shape,
+    /// The input, or the reason to refuse it.
+    pub verdict: Result<Input>,
+}
+
+/// The size and the oddities of one tree.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Shape {
+    /// The number of samples.
+    pub tips: usize,
+    /// The time from the youngest tip to the root.
+    pub root_height: f64,
+    /// The sum of the branch lengths, without the root's own.
+    pub total_length: f64,
+    /// Nodes with more than two children. Events have no nodes, and so none.
+    pub polytomies: usize,
+    /// Branches whose child is older than its parent.
+    pub negative_branches: usize,
+    /// Branches of length zero.
+    pub zero_branches: usize,
+}
+
+/// Reads trees or an event table from files, where `-` is standard input.
+///
+/// Several files are runs of one analysis, or a Newick tree and its augur node data.
+pub fn read(paths: &[impl AsRef<Path>], options: &Options) -> Result<Input> {
+    let sources = paths.iter().map(Source::open).collect::<Result<_>>()?;
+    inspect(sources, options)?.verdict
+}
+
+/// Describes input, even if it must be refused. Only what cannot be read at all is an error.
+pub fn inspect(sources: Vec<Source>, options: &Options) -> Result<Inspection> {
+    options.validate()?;
+    let mut node_data = options.node_data.as_ref().map(Source::open).transpose()?;
+    let alone = sources.len() == 1;
+    let mut tree_files = Vec::new();
+    for mut source in sources {
+        let format = Format::of(&mut source)?;
+        let refusal = match format {
+            Format::EventTable if alone => return events::inspect(&mut source, options),
+            Format::EventTable => "this is not a tree, and only trees can be given together",
+            Format::NodeData if alone => "this is augur node data; give its Newick tree with it",
+            Format::NodeData if node_data.is_some() => "only one file of node data can be used",
+            Format::NodeData => {
+                node_data = Some(source);
+                continue;
+            }
+            _ if format.is_alignment() => "this is an alignment, where a tree is needed",
+            _ => {
+                tree_files.push((source, format));
+                continue;
+            }
+        };
+        return Err(Error::refused(source.name(), refusal));
+    }
+    trees::inspect(tree_files, node_data, options)
+}
+
+impl Input {
+    pub(crate) fn new(genealogy: Genealogy, timing: Timing, notices: Vec<String>) -> Self {
+        Self {
+            hash: genealogy.hash(),
+            genealogy,
+            calendar: timing.calendar,
+            time_unit: timing.unit,
+            youngest_age: timing.youngest_age,
+            notices,
+        }
+    }
+}
+
+impl Genealogy {
+    fn hash(&self) -> String {
+        let mut hasher = Sha256::new();
+        let mut add = |value: u64| hasher.update(value.to_le_bytes());
+        let mut add_tree = |tree: &Tree, offset: f64| {
+            for node in tree.postorder() {
+                add(tree.children(node).len() as u64);
+                add((tree.age(node) + offset).to_bits());
+            }
+        };
+        match self {
+            Self::Tree(tree) => add_tree(tree, 0.0),
+            Self::Posterior(trees) => trees.iter().for_each(|(tree, at)| add_tree(tree, *at)),
+            Self::Events(events) => {
+                let times = events.samples().iter().chain(events.coalescences());
+                times.for_each(|time| add(time.to_bits()));
+            }
+        }
+        hasher
+            .finalize()
+            .iter()
+            .fold(String::new(), |mut hex, byte| {
+                let _ = write!(hex, "{byte:02x}");
+                hex
+            })
+    }
+}
+
+impl Shape {
+    /// `length` gives each node's branch, so that a file's own values can be described.
+    pub(crate) fn of_tree(tree: &Tree, length: impl Fn(usize) -> f64 + Clone) -> Self {
+        let nodes = 0..tree.len();
+        let lengths = nodes
+            .clone()
+            .filter(|&node| node != tree.root())
+            .map(length);
+        let stem = tree.age(tree.root()) - tree.root_height();
+        Self {
+            tips: tree.tip_count(),
+            root_height: tree.root_height(),
+            total_length: lengths.clone().sum::<f64>() - stem,
+            polytomies: nodes.filter(|&node| tree.children(node).len() > 2).count(),
+            negative_branches: lengths.clone().filter(|&length| length < 0.0).count(),
+            zero_branches: lengths.filter(|&length| length == 0.0).count(),
+        }
+    }
+
+    pub(crate) fn of_events(events: &Events) -> Self {
+        Self {
+            tips: events.tips(),
+            root_height: events.root_height(),
+            total_length: events.total_length(),
+            polytomies: 0,
+            negative_branches: 0,
+            zero_branches: 0,
+        }
+    }
+}
+
+pub(crate) fn require_exposure(events: &Events, file: &str) -> Result<()> {
+    match events.intervals().any(|interval| interval.exposure() > 0.0) {
+        true => Ok(()),
+        false => Err(Error::refused(file, skyshoe_genealogy::Error::NoExposure)),
+    }
+}

@@ -1,0 +1,25 @@
+#![doc = include_str!("../README.md")]
+
+pub mod dates;
+mod error;
+mod events;
+mod format;
+mod input;
+pub mod limits;
+mod names;
+mod options;
+mod source;
+pub mod syntax;
+mod table;
+mod trees;
+mod write;
+
+pub use dates::{Calendar, DateOrder, Time, TimeUnit};
+pub use error::{Error, Result};
+pub use format::Format;
+pub use input::{Genealogy, Input, Inspection, Shape, inspect, read};
+pub use names::{TipFilter, list_names};
+pub use options::{Options, TreesAre};
+pub use source::Source;
+pub use table::{Row, Table};
+pub use write::{spreadsheet_text, write_events, write_newick};

@@ -1,0 +1,139 @@
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{DateOrder, Error, Result, Time, TimeUnit};
+
+const DEFAULT_BURNIN: f64 = 0.1;
+const DEFAULT_MAX_TREES: usize = 100;
+
+/// What several trees in the input are.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+#[serde(rename_all = "kebab-case")]
+pub enum TreesAre {
+    /// Alternative trees of the same samples, such as the output of an MCMC run.
+    Posterior,
+}
+
+/// How to read the input. The default takes everything from the file, where that is unambiguous.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "clap", derive(clap::Args))]
+#[cfg_attr(feature = "clap", command(next_help_heading = "Input", about = None))]
+#[cfg_attr(feature = "clap", group(id = "input_options"))]
+#[serde(default, deny_unknown_fields)]
+pub struct Options {
+    /// A table of tip names with their dates, or ages before present.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
+    pub dates: Option<PathBuf>,
+    /// The date of the youngest sample in the file, as 2016-03-31 or 2016.25.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "DATE"))]
+    pub last_date: Option<Time>,
+    /// How to read dates such as 01/02/2020 [default: as the data settle it].
+    #[cfg_attr(feature = "clap", arg(long, value_name = "ORDER"))]
+    pub date_order: Option<DateOrder>,
+    /// Do not look for dates in labels and annotations.
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub ignore_dates: bool,
+    /// The unit of time: years, months, weeks, days or any other word [default: as the dates show].
+    #[cfg_attr(feature = "clap", arg(long, value_name = "UNIT"))]
+    pub time_unit: Option<TimeUnit>,
+    /// Multiply every time by this: for a clock tree in substitutions, 1 / the clock rate.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FACTOR"))]
+    pub time_scale: Option<f64>,
+    /// The node data that `augur refine --timetree` wrote with the tree.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
+    pub node_data: Option<PathBuf>,
+    /// Trust the root of a time tree that is marked as unrooted.
+    #[cfg_attr(feature = "clap", arg(long))]
+    pub rooted: bool,
+    /// What several trees are; required if there are several.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "KIND"))]
+    pub trees_are: Option<TreesAre>,
+    /// The share of each file's trees to discard from its start [default: 0.1].
+    #[cfg_attr(feature = "clap", arg(long, value_name = "F"))]
+    pub burnin: Option<f64>,
+    /// Keep at most this many trees, evenly spaced [default: 100].
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    pub max_trees: Option<usize>,
+    /// Use only this one of several trees, counted from 1.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    pub pick_tree: Option<usize>,
+    /// Keep only the tips named in this file, one a line.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
+    pub keep: Option<PathBuf>,
+    /// Keep only the tips whose names contain this text (may be repeated).
+    #[cfg_attr(feature = "clap", arg(long, value_name = "TEXT"))]
+    pub keep_matching: Vec<String>,
+    /// Drop the tips named in this file, one a line.
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
+    pub drop: Option<PathBuf>,
+    /// Drop the tips whose names contain this text (may be repeated).
+    #[cfg_attr(feature = "clap", arg(long, value_name = "TEXT"))]
+    pub drop_matching: Vec<String>,
+}
+
+impl Options {
+    /// These options, with those that are not set taken from `base`: flags over a settings file.
+    pub fn or(self, base: Self) -> Self {
+        let either = |own: Vec<String>, base| if own.is_empty() { base } else { own };
+        Self {
+            dates: self.dates.or(base.dates),
+            last_date: self.last_date.or(base.last_date),
+            date_order: self.date_order.or(base.date_order),
+            ignore_dates: self.ignore_dates || base.ignore_dates,
+            time_unit: self.time_unit.or(base.time_unit),
+            time_scale: self.time_scale.or(base.time_scale),
+            node_data: self.node_data.or(base.node_data),
+            rooted: self.rooted || base.rooted,
+            trees_are: self.trees_are.or(base.trees_are),
+            burnin: self.burnin.or(base.burnin),
+            max_trees: self.max_trees.or(base.max_trees),
+            pick_tree: self.pick_tree.or(base.pick_tree),
+            keep: self.keep.or(base.keep),
+            keep_matching: either(self.keep_matching, base.keep_matching),
+            drop: self.drop.or(base.drop),
+            drop_matching: either(self.drop_matching, base.drop_matching),
+        }
+    }
+
+    /// Makes relative paths start at `folder`, as those in a settings file should.
+    pub fn relative_to(mut self, folder: &Path) -> Self {
+        let paths = [
+            &mut self.dates,
+            &mut self.node_data,
+            &mut self.keep,
+            &mut self.drop,
+        ];
+        for path in paths.into_iter().flatten() {
+            *path = folder.join(&path);
+        }
+        self
+    }
+
+    pub(crate) fn burnin(&self) -> f64 {
+        self.burnin.unwrap_or(DEFAULT_BURNIN)
+    }
+
+    pub(crate) fn max_trees(&self) -> usize {
+        self.max_trees.unwrap_or(DEFAULT_MAX_TREES)
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        let scale = self.time_scale.unwrap_or(1.0);
+        let problem = if !(0.0..1.0).contains(&self.burnin()) {
+            "--burnin is a share of the trees: at least 0 and less than 1, such as 0.1"
+        } else if !(scale.is_finite() && scale > 0.0) {
+            "--time-scale must be a positive number"
+        } else if self.max_trees() == 0 {
+            "--max-trees must be at least 1"
+        } else if self.pick_tree == Some(0) {
+            "--pick-tree counts from 1"
+        } else if self.pick_tree.is_some() && self.trees_are.is_some() {
+            "give --pick-tree or --trees-are, not both"
+        } else {
+            return Ok(());
+        };
+        Err(Error::Option(problem.to_owned()))
+    }
+}

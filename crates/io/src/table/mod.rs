@@ -1,0 +1,172 @@
+//! One reader for every table that users type or save from a spreadsheet.
+
+mod numbers;
+mod separator;
+
+use std::ops::Range;
+
+use separator::Separator;
+
+use crate::names::list_names;
+use crate::{Error, Result, Source};
+
+/// How far down a header may be, below titles and export details.
+const MAX_TITLE_ROWS: usize = 100;
+
+/// A table of text, separated by tabs, semicolons, commas or spaces.
+///
+/// Cells are trimmed. Blank rows, and rows that begin with `#` or a code fence, are left out.
+#[derive(Debug)]
+pub struct Table {
+    file: String,
+    /// Every cell, end to end, so that a million rows are not a million allocations.
+    text: String,
+    cell_ends: Vec<u32>,
+    /// Each row's line in the file, and its cells.
+    rows: Vec<(u32, Range<u32>)>,
+    header: Vec<String>,
+}
+
+/// One row of a [`Table`].
+#[derive(Debug, Clone)]
+pub struct Row<'a> {
+    table: &'a Table,
+    line: usize,
+    cells: Range<usize>,
+}
+
+impl Table {
+    /// Reads every row. Titles and the header are rows too, until a header is taken.
+    pub fn read(source: &mut Source) -> Result<Self> {
+        let content = source.whole()?;
+        let mut table = Self {
+            file: source.name().to_owned(),
+            text: String::new(),
+            cell_ends: vec![0],
+            rows: Vec::new(),
+            header: Vec::new(),
+        };
+        Separator::of(&content).split(&content, |line, cells| table.push(line, cells));
+        Ok(table)
+    }
+
+    fn push(&mut self, line: usize, cells: &[&str]) {
+        let first = self.cell_ends.len() as u32 - 1;
+        for cell in cells {
+            self.text.push_str(cell);
+            self.cell_ends.push(self.text.len() as u32);
+        }
+        let cells = first..first + cells.len() as u32;
+        self.rows.push((line as u32, cells));
+    }
+
+    /// Takes as the header the first row that has all these columns, and returns their positions.
+    ///
+    /// Letter case does not matter, and the rows above the header are discarded.
+    pub fn take_columns<const N: usize>(&mut self, names: [&str; N]) -> Result<[usize; N]> {
+        self.take_header(|header| names.iter().all(|name| header.iter().any(|h| h == name)))?;
+        let mut columns = [0; N];
+        for (column, name) in columns.iter_mut().zip(names) {
+            *column = self.column(name)?.ok_or_else(|| self.lacks(&names))?;
+        }
+        Ok(columns)
+    }
+
+    /// Takes as the header the first row whose lower-case cells pass the test, if there is one.
+    pub(crate) fn take_header(&mut self, is_header: impl Fn(&[String]) -> bool) -> Result<()> {
+        let found = self.top_rows().enumerate().find(|(_, row)| is_header(row));
+        let Some((position, header)) = found else {
+            return Ok(());
+        };
+        self.rows.drain(..=position);
+        self.header = header;
+        self.drop_row_numbers();
+        match self.rows().find(|row| row.cells.len() > self.header.len()) {
+            None => Ok(()),
+            Some(row) => Err(row.error(format!(
+                "{} cells under {} column names; quote any cell that holds the separator, and write decimals with a point",
+                row.cells.len(),
+                self.header.len()
+            ))),
+        }
+    }
+
+    /// The rows that could be the header, in lower case.
+    pub(crate) fn top_rows(&self) -> impl Iterator<Item = Vec<String>> {
+        let top = self.rows().take(MAX_TITLE_ROWS);
+        top.map(|row| row.cells().map(str::to_lowercase).collect())
+    }
+
+    /// R's `write.table` numbers the rows in a first column that has no name.
+    fn drop_row_numbers(&mut self) {
+        let numbered = self.rows().zip(1..).all(|(row, number)| {
+            row.cells.len() == self.header.len() + 1 && row.cell(0).parse() == Ok(number)
+        });
+        if numbered {
+            self.rows.iter_mut().for_each(|(_, cells)| cells.start += 1);
+        }
+    }
+
+    /// The error for a table in which no row names these columns.
+    pub(crate) fn lacks(&self, names: &[&str]) -> Error {
+        let first = self.rows().next();
+        let found = first.map_or("nothing".into(), |row| list_names(row.cells()));
+        let wanted = list_names(names);
+        let reason = format!("no header names the columns {wanted}; the first row has {found}");
+        Error::refused(&self.file, reason)
+    }
+
+    /// The position of the column with this lower-case name. Two of them are an error.
+    pub fn column(&self, name: &str) -> Result<Option<usize>> {
+        let mut positions = (0..self.header.len()).filter(|&column| self.header[column] == name);
+        match (positions.next(), positions.next()) {
+            (position, None) => Ok(position),
+            _ => Err(Error::refused(
+                &self.file,
+                format!("two columns are called {name:?}; rename one"),
+            )),
+        }
+    }
+
+    /// The column names in lower case: none until a header is taken.
+    pub fn header(&self) -> &[String] {
+        &self.header
+    }
+
+    /// The name of the file.
+    pub fn file(&self) -> &str {
+        &self.file
+    }
+
+    /// The rows below the header.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> + Clone {
+        self.rows.iter().map(|(line, cells)| Row {
+            table: self,
+            line: *line as usize,
+            cells: cells.start as usize..cells.end as usize,
+        })
+    }
+}
+
+impl<'a> Row<'a> {
+    /// The text in a column: empty if the row is shorter.
+    pub fn cell(&self, column: usize) -> &'a str {
+        let Table {
+            text, cell_ends, ..
+        } = self.table;
+        match self.cells.clone().nth(column) {
+            Some(cell) => &text[cell_ends[cell] as usize..cell_ends[cell + 1] as usize],
+            None => "",
+        }
+    }
+
+    /// The cells, up to the last that is not empty.
+    pub fn cells(&self) -> impl Iterator<Item = &'a str> + '_ {
+        (0..self.cells.len()).map(|column| self.cell(column))
+    }
+
+    /// An error that names the file and this row's line.
+    pub fn error(&self, problem: impl ToString) -> Error {
+        Error::malformed(&self.table.file, self.line, problem)
+    }
+}

@@ -1,0 +1,193 @@
+//! Trees from files. A first pass counts them, and a second parses only those that are kept.
+
+mod ages;
+pub(crate) mod json;
+mod newick;
+mod prepare;
+mod raw;
+mod sample;
+mod stream;
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+
+use prepare::{Preparation, Prepared};
+use raw::RawTree;
+use sample::Reference;
+use stream::{Ending, for_each_tree};
+
+use crate::limits::MAX_KEPT_TIPS;
+use crate::{Error, Format, Genealogy, Input, Inspection, Options, Result, Source};
+
+/// A file whose trees have been counted.
+struct TreeFile {
+    source: Source,
+    format: Format,
+    /// The number of trees in each run. Most files are one run.
+    runs: BTreeMap<String, usize>,
+    ending: Ending,
+}
+
+pub(crate) fn inspect(
+    sources: Vec<(Source, Format)>,
+    node_data: Option<Source>,
+    options: &Options,
+) -> Result<Inspection> {
+    let preparation = Preparation::new(options, node_data)?;
+    let wanted = options.pick_tree.unwrap_or(1);
+    let (mut files, trees, chosen) = count(sources, wanted)?;
+    let Some((raw, name)) = chosen else {
+        let problem = format!("tree {wanted} is wanted, but the input has {trees}");
+        return Err(Error::Option(problem));
+    };
+    let (shape, first) = preparation.run(raw, &name)?;
+
+    let is_cut = |file: &TreeFile| file.ending == Ending::WithinTree;
+    let is_one = trees == 1 && !files.iter().any(is_cut);
+    let mut verdict = if is_one || options.pick_tree.is_some() {
+        first.map(|one| Input::new(Genealogy::Tree(one.tree), one.timing, one.notices))
+    } else if options.trees_are.is_none() {
+        Err(Error::refused(&name, several_trees(trees)))
+    } else {
+        drop(first);
+        posterior(&mut files, &preparation, options, shape.tips)
+    };
+    if let Ok(input) = &mut verdict {
+        input.notices.extend(files.iter().filter_map(unfinished));
+    }
+    Ok(Inspection {
+        format: files[0].format,
+        trees,
+        shape,
+        verdict,
+    })
+}
+
+/// The files, their number of trees, and the `wanted` tree with the name of its file.
+type Census = (Vec<TreeFile>, usize, Option<(RawTree, String)>);
+
+fn count(sources: Vec<(Source, Format)>, wanted: usize) -> Result<Census> {
+    let (mut files, mut trees, mut chosen) = (Vec::new(), 0, None);
+    for (mut source, format) in sources {
+        let name = source.name().to_owned();
+        let mut runs = BTreeMap::new();
+        let ending = for_each_tree(&mut source, format, |entry| {
+            *runs.entry(entry.run.to_owned()).or_default() += 1;
+            trees += 1;
+            if trees == wanted {
+                chosen = Some((entry.parse()?, name.clone()));
+            }
+            Ok(ControlFlow::Continue(()))
+        })?;
+        if runs.is_empty() {
+            let reason = "there is no tree: the file was cut short, is still being written, or has a quote or bracket that is never closed";
+            return Err(Error::refused(&name, reason));
+        }
+        files.push(TreeFile {
+            source,
+            format,
+            runs,
+            ending,
+        });
+    }
+    Ok((files, trees, chosen))
+}
+
+fn several_trees(trees: usize) -> String {
+    format!(
+        "the input has several trees ({trees} complete). If they are alternatives for the same samples, as from BEAST, MrBayes or RevBayes, give --trees-are posterior: each is fitted and the fits are pooled. To use one alone, give --pick-tree N. Trees of different loci or introductions are not alternatives: fit them one at a time"
+    )
+}
+
+fn unfinished(file: &TreeFile) -> Option<String> {
+    let place = match file.ending {
+        Ending::Complete => return None,
+        Ending::BetweenTrees => "without closing its block of trees",
+        Ending::WithinTree => "in the middle of a tree",
+    };
+    Some(format!(
+        "{} ends {place}, so it is still being written or was cut short. Its {} complete trees were read.",
+        file.source.name(),
+        file.runs.values().sum::<usize>()
+    ))
+}
+
+fn posterior(
+    files: &mut [TreeFile],
+    preparation: &Preparation<'_>,
+    options: &Options,
+    tips: usize,
+) -> Result<Input> {
+    let runs = files.iter().flat_map(|file| file.runs.values());
+    let sizes: Vec<usize> = runs.copied().collect();
+    let picks = sample::thin(&sizes, options.burnin(), options.max_trees());
+    let kept: usize = picks.iter().map(Vec::len).sum();
+    if kept.saturating_mul(tips) > MAX_KEPT_TIPS {
+        return Err(Error::Option(format!(
+            "{kept} trees of {tips} tips are over the limit of {MAX_KEPT_TIPS} tips in all; give --max-trees {}",
+            MAX_KEPT_TIPS / tips
+        )));
+    }
+
+    let mut picks = picks.into_iter();
+    let mut first = None;
+    let mut trees = Vec::with_capacity(kept);
+    for file in files.iter_mut() {
+        file.visit(&mut picks, |raw, name| {
+            let Prepared {
+                tree,
+                timing,
+                notices,
+            } = preparation.run(raw, name)?.1?;
+            let (reference, ..) =
+                first.get_or_insert_with(|| (Reference::new(&tree), timing, notices));
+            let offset = reference.offset(&tree);
+            trees.push((tree, offset.map_err(|reason| Error::refused(name, reason))?));
+            Ok(())
+        })?;
+    }
+    let (Some((_, timing, mut notices)), true) = (first, trees.len() == kept) else {
+        let reason = "the input shrank while it was being read; try again";
+        return Err(Error::refused(files[0].source.name(), reason));
+    };
+
+    let youngest = trees.iter().map(|(_, offset)| *offset).fold(0.0, f64::min);
+    trees.iter_mut().for_each(|(_, offset)| *offset -= youngest);
+    notices.push(format!(
+        "Kept {kept} of {} trees, evenly spaced after a burn-in of {} of each run.",
+        sizes.iter().sum::<usize>(),
+        options.burnin()
+    ));
+    let timing = timing.starting_at(youngest);
+    Ok(Input::new(Genealogy::Posterior(trees), timing, notices))
+}
+
+impl TreeFile {
+    /// Parses the trees at the next lists of `picks`, one list for each run.
+    fn visit(
+        &mut self,
+        picks: &mut impl Iterator<Item = Vec<usize>>,
+        mut keep: impl FnMut(RawTree, &str) -> Result<()>,
+    ) -> Result<()> {
+        let file = self.source.name().to_owned();
+        let picks = self.runs.keys().zip(picks);
+        let mut runs: BTreeMap<_, _> = picks.map(|(run, list)| (run.as_str(), (0, list))).collect();
+        let mut left: usize = runs.values().map(|(_, list)| list.len()).sum();
+        let mut number = 0;
+        for_each_tree(&mut self.source, self.format, |entry| {
+            number += 1;
+            if let Some((position, list)) = runs.get_mut(entry.run) {
+                if list.binary_search(position).is_ok() {
+                    keep(entry.parse()?, &format!("{file}, tree {number}"))?;
+                    left -= 1;
+                }
+                *position += 1;
+            }
+            Ok(match left {
+                0 => ControlFlow::Break(()),
+                _ => ControlFlow::Continue(()),
+            })
+        })
+        .map(drop)
+    }
+}

@@ -1,0 +1,180 @@
+//! From a tree as its file has it to one that can be analysed, or to the reason why not.
+
+use skyshoe_genealogy::Tree;
+
+use super::ages::node_ages;
+use super::json::NodeData;
+use super::raw::RawTree;
+use crate::dates::{DateTable, Evidence, RUN_FIRST, Timing, significant};
+use crate::input::require_exposure;
+use crate::names::{quote, repeated};
+use crate::{Error, Options, Result, Shape, Source, TipFilter, list_names};
+
+/// The options, with the files that they name read once for all trees.
+pub(super) struct Preparation<'a> {
+    options: &'a Options,
+    filter: TipFilter,
+    node_data: Option<NodeData>,
+    date_table: Option<DateTable>,
+}
+
+/// A tree that can be analysed.
+pub(super) struct Prepared {
+    pub(super) tree: Tree,
+    pub(super) timing: Timing,
+    pub(super) notices: Vec<String>,
+}
+
+impl<'a> Preparation<'a> {
+    pub(super) fn new(options: &'a Options, mut node_data: Option<Source>) -> Result<Self> {
+        let read_dates = |path| DateTable::read(&mut Source::open(path)?);
+        Ok(Self {
+            options,
+            filter: TipFilter::new(options)?,
+            node_data: node_data.as_mut().map(NodeData::read).transpose()?,
+            date_table: options.dates.as_ref().map(read_dates).transpose()?,
+        })
+    }
+
+    /// Describes a tree, and says whether it can be analysed. `name` places it in messages.
+    pub(super) fn run(&self, mut raw: RawTree, name: &str) -> Result<(Shape, Result<Prepared>)> {
+        let refused = |error| Error::refused(name, error);
+        let mut notices = Vec::new();
+        if let Some(node_data) = &self.node_data {
+            node_data.date(&mut raw)?;
+        }
+        require_lengths(&raw, name)?;
+        let scale = self.scale(&raw, &mut notices)?;
+        let mut ages = node_ages(&raw);
+        ages.iter_mut().for_each(|age| *age *= scale);
+        let parents = std::mem::take(&mut raw.parents).into_iter().enumerate();
+        let parents = parents.map(|(node, parent)| (node > 0).then_some(parent));
+        let labels = std::mem::take(&mut raw.labels);
+        let whole = Tree::new(parents.collect(), ages, labels).map_err(refused)?;
+
+        let (tips, names): (Vec<usize>, Vec<&str>) =
+            whole.tips().map(|tip| (tip, whole.label(tip))).unzip();
+        let twice = list_names(repeated(names.iter().copied()));
+        if !twice.is_empty() {
+            notices.push(format!("Several tips have the same name: {twice}."));
+        }
+        let mut dropped = vec![false; whole.len()];
+        for (tip, kept) in tips
+            .into_iter()
+            .zip(self.filter.apply(&names, &mut notices)?)
+        {
+            dropped[tip] = !kept;
+        }
+        drop(names);
+        let timing = self.timing(&whole, &raw, &dropped, name, &mut notices);
+
+        let (shape, tree) = if dropped.contains(&true) {
+            let tree = whole.retain_tips(|tip| !dropped[tip]).map_err(refused)?;
+            (Shape::of_tree(&tree, |node| tree.branch_length(node)), tree)
+        } else {
+            (Shape::of_tree(&whole, |n| raw.lengths[n] * scale), whole)
+        };
+        let verdict = timing.and_then(|timing| {
+            check_branches(&tree, &shape, name, &mut notices)?;
+            Ok(Prepared {
+                tree,
+                timing,
+                notices,
+            })
+        });
+        Ok((shape, verdict))
+    }
+
+    /// Time per unit of branch length.
+    fn scale(&self, raw: &RawTree, notices: &mut Vec<String>) -> Result<f64> {
+        match (self.options.time_scale, raw.clock_rate) {
+            (Some(_), _) if raw.root_date.is_some() => Err(Error::Option(
+                "--time-scale does not apply: this tree's times are the dates of its nodes".into(),
+            )),
+            (Some(scale), _) => Ok(scale),
+            (None, Some(rate)) => {
+                notices.push("Branch lengths were divided by each tree's own clockrate.".into());
+                Ok(1.0 / rate)
+            }
+            (None, None) => Ok(1.0),
+        }
+    }
+
+    /// The calendar of the tips that are kept, if the tree can be a time tree.
+    fn timing(
+        &self,
+        tree: &Tree,
+        raw: &RawTree,
+        dropped: &[bool],
+        name: &str,
+        notices: &mut Vec<String>,
+    ) -> Result<Timing> {
+        if let Some(reason) = raw.untimed {
+            return Err(Error::refused(name, format!("{reason}; {RUN_FIRST}")));
+        }
+        let evidence = Evidence {
+            name,
+            tree,
+            dropped,
+            root_date: raw.root_date,
+            annotations: &raw.dates,
+            table: self.date_table.as_ref(),
+        };
+        let timing = evidence.timing(self.options, notices)?;
+        if raw.marked_unrooted && !timing.confirmed && !self.options.rooted {
+            return Err(Error::refused(
+                name,
+                format!(
+                    "the tree is marked as unrooted ([&U]), and no dates confirm that it is a time tree; {RUN_FIRST}. If it is one, give --dates or --rooted"
+                ),
+            ));
+        }
+        let kept = tree.tips().filter(|&tip| !dropped[tip]);
+        let youngest = kept.map(|tip| tree.age(tip)).fold(f64::INFINITY, f64::min);
+        Ok(timing.starting_at(youngest))
+    }
+}
+
+fn require_lengths(raw: &RawTree, name: &str) -> Result<()> {
+    let missing = (1..raw.lengths.len()).filter(|&node| raw.lengths[node].is_nan());
+    let Some(first) = missing.clone().next() else {
+        return Ok(());
+    };
+    let tip = (first..).find(|&node| raw.is_tip(node)).unwrap_or(first);
+    let reason = match missing.count() {
+        all if all + 1 == raw.lengths.len() => {
+            format!("the tree has no branch lengths; {RUN_FIRST}")
+        }
+        some => format!(
+            "{some} of the branches have no length, the first on the way to tip {}; each needs one, after a colon and with a decimal point",
+            quote(&raw.labels[tip])
+        ),
+    };
+    Err(Error::refused(name, reason))
+}
+
+fn check_branches(tree: &Tree, shape: &Shape, name: &str, notices: &mut Vec<String>) -> Result<()> {
+    let by_length =
+        |&a: &usize, &b: &usize| tree.branch_length(a).total_cmp(&tree.branch_length(b));
+    let worst = (0..tree.len()).min_by(by_length).unwrap_or(tree.root());
+    let length = tree.branch_length(worst);
+    if length < 0.0 && -length > 0.5 * tree.root_height() {
+        let reason = format!(
+            "the branch above {} has length {}, which goes back over half the root's height ({}); correct it, or summarise the trees with common-ancestor heights",
+            tree.describe(worst),
+            significant(length),
+            significant(tree.root_height())
+        );
+        return Err(Error::refused(name, reason));
+    }
+    let events = tree.events().map_err(|error| Error::refused(name, error))?;
+    require_exposure(&events, name)?;
+    if shape.negative_branches > 0 {
+        notices.push(format!(
+            "Negative branches: {}, down to {}. Their nodes keep the times that the file gives them.",
+            shape.negative_branches,
+            significant(length)
+        ));
+    }
+    Ok(())
+}
