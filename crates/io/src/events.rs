@@ -4,7 +4,7 @@ use skyshoe_genealogy::Events;
 
 use crate::dates::Timing;
 use crate::limits::MAX_TIPS;
-use crate::names::quote;
+use crate::message::quote;
 use crate::{Error, Format, Genealogy, Input, Inspection, Options, Result, Shape, Source, Table};
 
 pub(crate) fn inspect(source: &mut Source, options: &Options) -> Result<Inspection> {

@@ -1,31 +1,9 @@
-//! Matching users' lists of names to tips, and naming tips in messages.
+//! Matching users' lists of names to tips.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use crate::{Error, Options, Result, Source};
-
-const NAMES_SHOWN: usize = 10;
-const LETTERS_SHOWN: usize = 100;
-
-/// Users' text for a message: quoted, shortened, and with control characters spelled out.
-pub(crate) fn quote(text: &str) -> String {
-    match text.char_indices().nth(LETTERS_SHOWN) {
-        Some((end, _)) => format!("{:?}...", &text[..end]),
-        None => format!("{text:?}"),
-    }
-}
-
-/// The first few names, quoted, and how many more there are.
-pub fn list_names<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
-    let mut names = names.into_iter();
-    let shown = names.by_ref().take(NAMES_SHOWN);
-    let shown: Vec<String> = shown.map(|name| quote(name.as_ref())).collect();
-    match names.count() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    }
-}
+use crate::{Error, Options, Result, Source, list_names};
 
 /// The names that occur more than once, in order of their second appearance.
 pub(crate) fn repeated<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {

@@ -1,6 +1,7 @@
 //! The subcommands. Each is a file with an `Args` struct, whose doc comment is its help text.
 
 mod completions;
+mod inspect;
 
 use anyhow::Result;
 
@@ -8,12 +9,14 @@ use crate::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Inspect(Box<inspect::Args>),
     Completions(completions::Args),
 }
 
 impl Command {
     pub fn run(self) -> Result<Outcome> {
         match self {
+            Self::Inspect(args) => args.run(),
             Self::Completions(args) => args.run(),
         }
     }

@@ -4,8 +4,8 @@ use skyshoe_genealogy::Tree;
 
 use super::agreement::{Agreement, Pairs};
 use super::{Calendar, Certainty, Date, DateTable, LabelField};
-use super::{Notation, Reading, TimeUnit, Timing, significant};
-use crate::names::quote;
+use super::{Notation, Reading, TimeUnit, Timing};
+use crate::message::{quote, significant};
 use crate::{Error, Options, Result, list_names};
 
 /// The advice for any tree that is not a time tree.

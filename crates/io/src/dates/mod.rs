@@ -18,7 +18,7 @@ pub use table::DateTable;
 pub use time::Time;
 pub(crate) use timing::Timing;
 
-use crate::names::quote;
+use crate::message::quote;
 
 /// How the text of a date is to be understood.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -82,9 +82,4 @@ impl Notation {
         let orders = order.map_or(both, |order| vec![order]);
         orders.into_iter().map(Self::Calendar).collect()
     }
-}
-
-/// A number rounded to six significant digits, for messages.
-pub(crate) fn significant(number: f64) -> f64 {
-    format!("{number:.5e}").parse().unwrap_or(number)
 }

@@ -1,7 +1,8 @@
 use std::collections::HashMap;
 
 use super::{Date, DateOrder, Notation, Reading};
-use crate::names::{NameIndex, quote, repeated};
+use crate::message::quote;
+use crate::names::{NameIndex, repeated};
 use crate::{Error, Result, Row, Source, Table, list_names};
 
 /// Rows examined to find the column of names.

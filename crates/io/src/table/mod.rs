@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use separator::Separator;
 
-use crate::names::list_names;
+use crate::list_names;
 use crate::{Error, Result, Source};
 
 /// How far down a header may be, below titles and export details.

@@ -1,6 +1,6 @@
 use super::Table;
 use crate::Result;
-use crate::names::quote;
+use crate::message::quote;
 
 impl Table {
     /// A column as finite numbers, with decimal points or, if the column shows it, decimal commas.

@@ -2,7 +2,7 @@
 
 use super::raw::RawTree;
 use crate::Result;
-use crate::names::quote;
+use crate::message::quote;
 use crate::syntax::{Statement, Token, Tokens};
 
 /// What has been read of the current node.

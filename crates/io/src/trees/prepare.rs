@@ -5,9 +5,10 @@ use skyshoe_genealogy::Tree;
 use super::ages::node_ages;
 use super::json::NodeData;
 use super::raw::RawTree;
-use crate::dates::{DateTable, Evidence, RUN_FIRST, Timing, significant};
+use crate::dates::{DateTable, Evidence, RUN_FIRST, Timing};
 use crate::input::require_exposure;
-use crate::names::{quote, repeated};
+use crate::message::{quote, significant};
+use crate::names::repeated;
 use crate::{Error, Options, Result, Shape, Source, TipFilter, list_names};
 
 /// The options, with the files that they name read once for all trees.
