@@ -4,6 +4,8 @@ use super::{Date, Notation, Reading, TimeUnit};
 
 /// The share of dates that must agree. Dating programs re-estimate those of outlying tips.
 const QUORUM: f64 = 0.8;
+/// The share that must agree if the dates are so vague or so alike that most would fit any tree.
+const NEARLY_ALL: f64 = 0.98;
 /// Programs place a day at its start or its middle, in years of 365 or 365.25 days.
 const CONVENTIONS: f64 = 1.0 / 365.0;
 /// A date may also be off by this share of the time over which most dates are spread.
@@ -12,6 +14,7 @@ const SPREAD: f64 = 0.01;
 /// Dates, each with its position in the reading and the age of its node.
 pub(super) struct Pairs {
     pairs: Vec<(usize, Date, f64)>,
+    are_ages: bool,
     slack: f64,
     /// How many dates would agree if all nodes had the same age.
     by_default: usize,
@@ -24,7 +27,7 @@ pub(super) struct Agreement {
     pub(super) origin: f64,
     /// The positions of the dates that do not fit.
     pub(super) outliers: Vec<usize>,
-    /// Nearly all dates fit.
+    /// The dates do not contradict the tree.
     pub(super) holds: bool,
     /// They would not fit just any tree, so the tree is a time tree at this rate.
     pub(super) confirms: bool,
@@ -37,11 +40,12 @@ impl Pairs {
         let pairs: Vec<_> = pairs.collect();
         let mut dates = Self {
             pairs,
+            are_ages: reading.notation == Notation::Age,
             slack: 0.0,
             by_default: 0,
         };
         dates.slack = SPREAD * dates.spread();
-        if reading.notation != Notation::Age {
+        if !dates.are_ages {
             dates.slack += CONVENTIONS;
         }
         dates.by_default = dates.most_overlapping(0.0).0;
@@ -116,29 +120,53 @@ impl Pairs {
         best
     }
 
+    /// The youngest tip's own age, which is free of the rounding of branch lengths.
+    fn age_as_written(&self, origin: f64) -> Option<f64> {
+        let youngest = self
+            .pairs
+            .iter()
+            .filter(|pair| self.are_ages && pair.2 == 0.0);
+        let mut dates = youngest.map(|(_, date, _)| date);
+        let is_origin = |date: &&Date| (date.value - origin).abs() < 1e-3 * self.slack;
+        dates.find(is_origin).map(|date| date.value)
+    }
+
     fn at_rate(&self, rate: f64) -> Agreement {
         let (count, point) = self.most_overlapping(rate);
         let fits = |origin: &Date| {
             origin.earliest - self.slack <= point && point <= origin.latest + self.slack
         };
         let fitting = self.origins(rate).map(|(_, origin)| origin).filter(fits);
-        // Between the two middle ends, an origin is as near to all the intervals as it can be.
-        let ends = sorted(fitting.clone().flat_map(|o| [o.earliest, o.latest]));
-        let values = sorted(fitting.map(|origin| origin.value));
-        let origin = match values.len() {
-            0 => point,
-            n => values[n / 2].max(ends[n - 1]).min(ends[n]),
-        };
+        let origin = consensus(fitting).unwrap_or(point);
+        let origin = self.age_as_written(origin).unwrap_or(origin);
         let misfits = self.origins(rate).filter(|(_, origin)| !fits(origin));
-        let holds = count > 0 && count as f64 >= QUORUM * self.len() as f64;
         let (unexplained, to_explain) = (self.len() - count, self.len() - self.by_default);
+        let agree = |share: f64| count > 0 && count as f64 >= share * self.len() as f64;
+        let confirms = agree(QUORUM) && 2 * unexplained < to_explain;
         Agreement {
             origin,
             outliers: misfits.map(|(position, _)| position).collect(),
-            holds,
-            confirms: holds && 2 * unexplained < to_explain,
+            holds: confirms || agree(NEARLY_ALL),
+            confirms,
         }
     }
+}
+
+/// The date that the most precise of these give, moved as little as their intervals require.
+fn consensus(dates: impl Iterator<Item = Date> + Clone) -> Option<f64> {
+    let width = |date: &Date| date.latest - date.earliest;
+    let narrowest = dates.clone().map(|date| width(&date)).reduce(f64::min)?;
+    let precise = dates.clone().filter(|date| width(date) <= 2.0 * narrowest);
+    let values = sorted(precise.map(|date| date.value));
+    // Between the two middle ends, a date is as near to all the intervals as it can be.
+    let ends = sorted(dates.flat_map(|date| [date.earliest, date.latest]));
+    let middle = ends.len() / 2;
+    Some(
+        values
+            .get(values.len() / 2)?
+            .max(ends[middle - 1])
+            .min(ends[middle]),
+    )
 }
 
 fn sorted(values: impl Iterator<Item = f64>) -> Vec<f64> {

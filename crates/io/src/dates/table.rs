@@ -29,11 +29,13 @@ impl DateTable {
         let mut table = Table::read(source)?;
         // Titles may mention dates too, so a row that stands directly above data is preferred.
         let has_value = |row: &Vec<String>| row.iter().any(|cell| is_value(cell));
+        let top: Vec<Vec<String>> = table.top_rows().collect();
+        let widest = top.iter().filter(|row| has_value(row)).map(Vec::len).max();
         let names_dates = |row: &Vec<String>| {
             let is_data = has_value(row) || row.iter().any(|cell| is_gap(cell));
-            row.len() > 1 && !is_data && row.iter().any(|cell| rank(cell).is_some())
+            let fits = row.len() == 2 || (row.len() > 2 && widest != Some(2));
+            fits && !is_data && row.iter().any(|cell| rank(cell).is_some())
         };
-        let top: Vec<Vec<String>> = table.top_rows().collect();
         let above_data = (top.windows(2)).find(|pair| names_dates(&pair[0]) && has_value(&pair[1]));
         let header = above_data.map(|pair| &pair[0]);
         if let Some(header) = header.or_else(|| top.iter().find(|row| names_dates(row))) {

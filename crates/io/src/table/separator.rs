@@ -63,21 +63,32 @@ impl Separator {
             .flexible(true)
             .from_reader(text.as_bytes());
         let mut fields = csv::StringRecord::new();
+        let has_digit = |cell: &&str| cell.bytes().any(|byte| byte.is_ascii_digit());
+        let mut in_preamble = true;
         // Valid UTF-8 in memory, with rows of any width, gives the reader no way to fail.
         while let Ok(true) = reader.read_record(&mut fields) {
             let cells = fields.iter().map(str::trim);
-            let cells: Vec<&str> = cells.filter(|c| self != SPACES || !c.is_empty()).collect();
-            let is_comment = |first: &&str| first.starts_with('#') || first.starts_with("```");
-            if !cells.first().is_some_and(is_comment) {
-                let position = fields.position();
-                record(position.map_or(0, |start| line_of(text, start)), &cells);
+            let mut cells: Vec<&str> = cells.filter(|c| self != SPACES || !c.is_empty()).collect();
+            match cells.first().copied().unwrap_or_default() {
+                first if first.starts_with("```") => continue,
+                first if !first.starts_with('#') => in_preamble = false,
+                // A header may be commented out, as TreeTime's is.
+                first if in_preamble && first.len() > 1 && !cells.iter().any(has_digit) => {
+                    cells[0] = first[1..].trim_start()
+                }
+                _ => continue,
             }
+            let position = fields.position();
+            record(position.map_or(0, |start| line_of(text, start)), &cells);
         }
     }
 }
 
 /// The reader counts empty lines as the start of the record that follows them.
 fn line_of(text: &str, start: &csv::Position) -> usize {
-    let rest = text.bytes().skip(start.byte() as usize);
-    start.line() as usize + rest.take_while(|&byte| byte == b'\n').count()
+    let rest = text
+        .as_bytes()
+        .get(start.byte() as usize..)
+        .unwrap_or_default();
+    start.line() as usize + rest.iter().take_while(|&&byte| byte == b'\n').count()
 }

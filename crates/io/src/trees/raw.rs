@@ -60,24 +60,27 @@ impl RawTree {
 /// zeros, so one length alone does not show how it was rounded.
 #[derive(Debug, Default, Clone, Copy)]
 pub(super) struct Precision {
-    decimals: i32,
+    /// `None` until a length has a decimal point.
+    decimals: Option<i32>,
     significant: i32,
 }
 
 impl Precision {
     pub(super) fn observe(&mut self, number: &str) {
         let (decimals, significant) = crate::dates::printed_digits(number);
-        self.decimals = self.decimals.max(decimals);
+        if decimals > 0 || number.contains('.') {
+            self.decimals = self.decimals.max(Some(decimals));
+        }
         self.significant = self.significant.max(significant);
     }
 
     /// The most that rounding can have changed a length. Whole numbers throughout are exact.
     pub(super) fn error(self, length: f64) -> f64 {
-        if self.decimals <= 0 {
+        let Some(decimals) = self.decimals else {
             return 0.0;
-        }
+        };
         let magnitude = length.abs().log10().floor() as i32;
         let last_significant = magnitude.saturating_sub(self.significant - 1);
-        0.5 * 10f64.powi(last_significant.max(-self.decimals))
+        0.5 * 10f64.powi(last_significant.max(-decimals))
     }
 }

@@ -1,0 +1,10 @@
+//! The readers and writers, on small files in the styles of the programs that write them.
+
+mod branches;
+mod calendars;
+mod dates;
+mod formats;
+mod posterior;
+mod round_trips;
+mod support;
+mod tables;
