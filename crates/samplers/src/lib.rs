@@ -1,0 +1,25 @@
+#![doc = include_str!("../README.md")]
+
+mod collapsed;
+mod elliptical;
+mod error;
+mod fixed;
+mod likelihood;
+#[cfg(feature = "nuts")]
+mod nuts;
+mod runner;
+mod sampler;
+mod schedule;
+mod simd;
+mod trace;
+
+pub use collapsed::Collapsed;
+pub use elliptical::Elliptical;
+pub use error::Error;
+pub use fixed::{field_names, record_field, sample};
+pub use likelihood::Likelihood;
+#[cfg(feature = "nuts")]
+pub use nuts::{Adaptation, Nuts};
+pub use runner::{Process, Progress, Run, Stage, run};
+pub use sampler::{Chains, FieldSampler, Start};
+pub use schedule::{Effort, Schedule};
