@@ -1,6 +1,20 @@
-//! Bayesian inference of effective population size through time.
+#![doc = include_str!("../README.md")]
 
+mod data;
+mod design;
+mod error;
+mod fit;
 mod latent;
+mod model;
+mod sampled;
+mod settings;
 pub mod tree;
 
+pub use data::Data;
+pub use error::{Error, Result};
+pub use fit::{Fit, FitRecord, Genealogies};
 pub use latent::LatentTree;
+pub use model::Model;
+pub use settings::{Polytomies, SamplerKind, Settings, Spacing};
+pub use skyshoe_priors::{Family, MODELS, Order};
+pub use skyshoe_samplers::{FieldSampler, Progress, Stage};

@@ -1,0 +1,108 @@
+//! The grid and the prior, which are chosen from the data and then frozen.
+
+use skyshoe_genealogy::{CellCounts, Events, Grid};
+use skyshoe_priors::{Family, FieldPrior, Level, calibrate_zeta};
+use skyshoe_samplers::Likelihood;
+
+use crate::{Error, Result, Settings, Spacing};
+
+const DEFAULT_CELLS: usize = 100;
+
+/// The first of the log-spaced cells is at least this share of the grid.
+const NARROWEST_FIRST_CELL: f64 = 1e-4;
+
+/// A grid with the prior on it.
+#[derive(Debug, Clone)]
+pub(crate) struct Design {
+    pub grid: Grid,
+    pub prior: FieldPrior,
+    /// The Skygrid has none.
+    pub zeta: Option<f64>,
+}
+
+impl Design {
+    /// Fills in from `events` whatever `settings` leave open, on a grid that by default ends at the root.
+    pub fn new(settings: &Settings, events: &Events) -> Result<Self> {
+        Self::on(
+            grid(settings, events, events.root_height())?,
+            settings,
+            events,
+        )
+    }
+
+    /// Calibrates the prior on a grid that is already chosen.
+    pub fn on(grid: Grid, settings: &Settings, events: &Events) -> Result<Self> {
+        let level_mean = match settings.level_mean {
+            Some(mean) => mean,
+            None => likelihood(CellCounts::new(events, &grid))?
+                .0
+                .pooled_estimate(),
+        };
+        let zeta = settings
+            .zeta
+            .unwrap_or_else(|| calibrate_zeta(&events.skyline(), grid.cells(), settings.order));
+        let level = Level::new(level_mean, settings.level_sd)?;
+        let prior = FieldPrior::new(
+            settings.prior,
+            settings.order,
+            &grid.midpoints(),
+            level,
+            zeta,
+        )?;
+        Ok(Self {
+            grid,
+            prior,
+            zeta: (settings.prior != Family::Skygrid).then_some(zeta),
+        })
+    }
+
+    /// Refuses settings that no data could make valid.
+    pub fn check(settings: &Settings) -> Result<()> {
+        let spaced = settings.cells.is_some()
+            || settings.cutoff.is_some()
+            || settings.spacing != Spacing::Equal;
+        if settings.boundaries.is_some() && spaced {
+            return Err(Error::Settings("boundaries fix the whole grid; give them, or cells, cutoff and spacing, but not both".into()));
+        }
+        if settings.prior == Family::Skygrid && settings.zeta.is_some() {
+            return Err(Error::Settings(
+                "the skygrid prior has no zeta; leave it out, or choose the gmrf prior".into(),
+            ));
+        }
+        Self::new(settings, &Events::new(vec![0.0; 2], vec![1.0])?).map(drop)
+    }
+}
+
+/// The grid that `settings` ask for. Without a cutoff or boundaries, it stops at `root`.
+pub(crate) fn grid(settings: &Settings, events: &Events, root: f64) -> Result<Grid> {
+    if root <= 0.0 {
+        return Err(skyshoe_genealogy::Error::NoExposure.into());
+    }
+    let (cells, end) = (
+        settings.cells.unwrap_or(DEFAULT_CELLS),
+        settings.cutoff.unwrap_or(root),
+    );
+    Ok(
+        match (&settings.boundaries, settings.spacing, settings.cutoff) {
+            (Some(boundaries), ..) => Grid::from_boundaries(boundaries.clone(), true),
+            (None, Spacing::Equal, None) => Grid::equal(cells, end),
+            (None, Spacing::Equal, Some(_)) => Grid::open_ended(cells, end),
+            (None, Spacing::Log, cutoff) => {
+                // Narrower cells than the wait for the first coalescence would stay empty.
+                let first = events.coalescences()[0]
+                    .max(end * NARROWEST_FIRST_CELL)
+                    .min(end / cells as f64);
+                Grid::log_spaced(cells, first, end, cutoff.is_some())
+            }
+        }?,
+    )
+}
+
+/// The counts as the field sees them, and how many coalescences had to be moved to a cell with exposure.
+pub(crate) fn likelihood(mut counts: CellCounts) -> Result<(Likelihood, usize)> {
+    let moved = counts.move_unexposed()?;
+    Ok((
+        Likelihood::new(counts.coalescences, counts.exposure)?,
+        moved,
+    ))
+}

@@ -1,0 +1,23 @@
+/// The result of this crate's fallible calls.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a model could not be set up or fitted.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The settings contradict one another, or ask for something that is not available.
+    #[error("{0}")]
+    Settings(String),
+    /// The parts of a stored fit do not belong together.
+    #[error("the stored fit is inconsistent: {0}")]
+    Inconsistent(String),
+    /// The tree, the events or the grid are impossible.
+    #[error(transparent)]
+    Genealogy(#[from] skyshoe_genealogy::Error),
+    /// The prior is impossible.
+    #[error(transparent)]
+    Prior(#[from] skyshoe_priors::Error),
+    /// Sampling could not start or go on.
+    #[error(transparent)]
+    Sampler(#[from] skyshoe_samplers::Error),
+}

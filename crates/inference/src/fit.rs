@@ -1,0 +1,249 @@
+//! The result of fitting, whatever the data were.
+
+use ndarray::s;
+use serde::{Deserialize, Serialize};
+use skyshoe_genealogy::{CellCounts, Events, Grid};
+use skyshoe_samplers::{Run, field_names};
+use skyshoe_stats::{Draws, Summary};
+
+use crate::{Error, Model, Result, Settings, design::Design};
+
+/// All of a [`Fit`] but its draws and its trees: what is stored as text.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FitRecord {
+    /// The settings, with the seed filled in.
+    pub settings: Settings,
+    /// The name of the sampler that ran.
+    pub sampler: String,
+    /// The cells.
+    pub grid: Grid,
+    /// The scale of the prior on the global scale. The Skygrid has none.
+    pub zeta: Option<f64>,
+    /// The prior mean of log Ne in the youngest cell.
+    pub level_mean: f64,
+    /// Sweeps of warm-up per chain.
+    pub warmup: usize,
+    /// Sweeps per kept draw.
+    pub thin: usize,
+    /// Whether every parameter met the criteria of [`Summary::converged`].
+    pub converged: bool,
+    /// Time spent sampling after warm-up, summed over the threads that sampled.
+    pub sampling_seconds: f64,
+    /// What the user should know about how the data were treated.
+    pub notices: Vec<String>,
+    /// A summary of each column of the draws.
+    pub summaries: Vec<Summary>,
+}
+
+/// The coalescent times behind the draws.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Genealogies {
+    /// The same for every draw.
+    Fixed(Events),
+    /// Those of some draws, each with its draw's index, counting through one chain after another.
+    Sampled(Vec<(usize, Events)>),
+}
+
+/// A sample from the posterior, with its diagnostics.
+#[derive(Debug, Clone)]
+pub struct Fit {
+    record: FitRecord,
+    draws: Draws,
+    genealogies: Genealogies,
+    counts: CellCounts,
+}
+
+impl Fit {
+    pub(crate) fn new<A>(
+        model: &Model,
+        design: Design,
+        run: Run<A>,
+        genealogies: Genealogies,
+    ) -> Result<Self> {
+        let record = FitRecord {
+            settings: model.settings.clone(),
+            sampler: model.sampler.name().to_owned(),
+            level_mean: design.prior.level().mean(),
+            grid: design.grid,
+            zeta: design.zeta,
+            warmup: run.warmup,
+            thin: run.thin,
+            converged: run.converged(),
+            sampling_seconds: run.sampling_seconds,
+            notices: Vec::new(),
+            summaries: run.summaries,
+        };
+        let mut fit = Self::from_parts(record, run.draws, genealogies)?;
+        if run.divergences > 0 {
+            fit.notice(format!(
+                "{} transitions diverged, which can bias the draws; the collapsed sampler has no such failure",
+                run.divergences
+            ));
+        }
+        Ok(fit)
+    }
+
+    /// Puts a stored fit together again, after checking that the parts belong together.
+    pub fn from_parts(record: FitRecord, draws: Draws, genealogies: Genealogies) -> Result<Self> {
+        let inconsistent = |cause: &str| Err(Error::Inconsistent(cause.to_owned()));
+        if !draws.names().starts_with(&field_names(record.grid.cells())) {
+            return inconsistent("the draws do not have a column for each cell of the grid");
+        }
+        if record.summaries.len() != draws.names().len() || record.settings.seed.is_none() {
+            return inconsistent("the summary does not describe these draws");
+        }
+        let total = draws.chains() * draws.per_chain();
+        let mut counts = match &genealogies {
+            Genealogies::Fixed(events) => CellCounts::new(events, &record.grid),
+            Genealogies::Sampled(trees)
+                if trees.is_empty() || trees.iter().any(|(draw, _)| *draw >= total) =>
+            {
+                return inconsistent("the sampled trees do not belong to these draws");
+            }
+            Genealogies::Sampled(trees) => mean_counts(trees, &record.grid),
+        };
+        counts.move_unexposed()?;
+        Ok(Self {
+            record,
+            draws,
+            genealogies,
+            counts,
+        })
+    }
+
+    pub(crate) fn notice(&mut self, notice: String) {
+        self.record.notices.push(notice);
+    }
+
+    /// All but the draws and the trees.
+    pub fn record(&self) -> &FitRecord {
+        &self.record
+    }
+
+    /// The settings, with the seed filled in.
+    pub fn settings(&self) -> &Settings {
+        &self.record.settings
+    }
+
+    /// The model's short name, such as `HSMRF-1`.
+    pub fn name(&self) -> String {
+        self.settings().prior.name(self.settings().order)
+    }
+
+    /// The seed that reproduces the fit.
+    pub fn seed(&self) -> u64 {
+        self.settings().seed.unwrap_or_default()
+    }
+
+    /// The cells.
+    pub fn grid(&self) -> &Grid {
+        &self.record.grid
+    }
+
+    /// The coalescences and exposure in each cell; their posterior means where the tree was sampled.
+    pub fn counts(&self) -> &CellCounts {
+        &self.counts
+    }
+
+    /// The scale of the prior on the global scale. The Skygrid has none.
+    pub fn zeta(&self) -> Option<f64> {
+        self.record.zeta
+    }
+
+    /// Whether the draws can be trusted to describe the posterior.
+    pub fn converged(&self) -> bool {
+        self.record.converged
+    }
+
+    /// What the user should know about how the data were treated.
+    pub fn notices(&self) -> &[String] {
+        &self.record.notices
+    }
+
+    /// Time spent sampling after warm-up, summed over the threads that sampled.
+    pub fn sampling_seconds(&self) -> f64 {
+        self.record.sampling_seconds
+    }
+
+    /// The draws: `log_ne_1` to `log_ne_H`, `global_scale`, `log_likelihood`, then any others.
+    pub fn draws(&self) -> &Draws {
+        &self.draws
+    }
+
+    /// A summary of each column of the draws.
+    pub fn summaries(&self) -> &[Summary] {
+        &self.record.summaries
+    }
+
+    /// A summary of log Ne in each cell, youngest first.
+    pub fn trajectory(&self) -> &[Summary] {
+        &self.record.summaries[..self.grid().cells()]
+    }
+
+    /// The coalescent times behind the draws.
+    pub fn genealogies(&self) -> &Genealogies {
+        &self.genealogies
+    }
+
+    /// The observed times or, where the tree was sampled, one draw of them.
+    pub fn events(&self) -> &Events {
+        match &self.genealogies {
+            Genealogies::Fixed(events) => events,
+            Genealogies::Sampled(trees) => &trees[trees.len() - 1].1,
+        }
+    }
+
+    /// Log Ne in each cell at one draw, counting through one chain after another.
+    ///
+    /// # Panics
+    /// If there is no such draw.
+    pub fn log_ne(&self, draw: usize) -> Vec<f64> {
+        let per_chain = self.draws.per_chain();
+        self.draws
+            .values()
+            .slice(s![
+                ..self.grid().cells(),
+                draw / per_chain,
+                draw % per_chain
+            ])
+            .to_vec()
+    }
+
+    /// Up to `count` evenly spaced draws of log Ne, each with the times that it was drawn with.
+    pub fn paired_draws(&self, count: usize) -> Vec<(Vec<f64>, &Events)> {
+        let available = match &self.genealogies {
+            Genealogies::Fixed(_) => self.draws.chains() * self.draws.per_chain(),
+            Genealogies::Sampled(trees) => trees.len(),
+        };
+        let count = count.min(available);
+        let pair = |index| match &self.genealogies {
+            Genealogies::Fixed(events) => (self.log_ne(index), events),
+            Genealogies::Sampled(trees) => (self.log_ne(trees[index].0), &trees[index].1),
+        };
+        (0..count)
+            .map(|rank| pair(rank * available / count))
+            .collect()
+    }
+}
+
+fn mean_counts(trees: &[(usize, Events)], grid: &Grid) -> CellCounts {
+    let mut mean = CellCounts {
+        coalescences: vec![0.0; grid.cells()],
+        exposure: vec![0.0; grid.cells()],
+    };
+    for (_, events) in trees {
+        let counts = CellCounts::new(events, grid);
+        for (means, values) in [
+            (&mut mean.coalescences, counts.coalescences),
+            (&mut mean.exposure, counts.exposure),
+        ] {
+            means
+                .iter_mut()
+                .zip(values)
+                .for_each(|(mean, value)| *mean += value / trees.len() as f64);
+        }
+    }
+    mean
+}

@@ -1,0 +1,123 @@
+//! Fitting where the tree is sampled too.
+
+use rayon::prelude::*;
+use skyshoe_genealogy::{Events, Grid};
+use skyshoe_samplers::{
+    Chains, Effort, Likelihood, Process, Start, field_names, record_field, run,
+};
+use skyshoe_stats::{Random, Seed};
+
+use crate::design::{Design, likelihood};
+use crate::{Error, Fit, Genealogies, LatentTree, Model, Result};
+
+/// Fewer trees than this are kept, over all chains: enough for a thousand predictive draws.
+const KEPT_TREES: usize = 2000;
+
+/// Large trees are kept more sparsely, to stay within this many event times (80 MB).
+const KEPT_TIMES: usize = 10_000_000;
+
+/// One chain on a tree and its field.
+pub(crate) struct Joint<'a, T> {
+    pub tree: T,
+    field: Box<dyn Chains>,
+    grid: &'a Grid,
+    likelihood: Likelihood,
+    log_ne: Vec<f64>,
+    /// Sweeps of warm-up still to come.
+    warmup: usize,
+    most_trees: usize,
+    rng: Random,
+}
+
+impl<'a, T: LatentTree> Joint<'a, T> {
+    pub fn new(
+        model: &Model,
+        design: &'a Design,
+        tree: T,
+        seed: Seed,
+        warmup: usize,
+    ) -> Result<Self> {
+        let likelihood = likelihood(tree.counts(&design.grid))?.0;
+        let seeds = &[seed.child("field")];
+        let field = model.sampler.start(Start {
+            prior: &design.prior,
+            likelihood: &likelihood,
+            seeds,
+            warmup,
+        })?;
+        let times = 2 * likelihood.events().iter().sum::<f64>() as usize;
+        Ok(Self {
+            tree,
+            field,
+            grid: &design.grid,
+            likelihood,
+            log_ne: vec![0.0; design.grid.cells()],
+            warmup,
+            most_trees: ((KEPT_TREES - 1).min(KEPT_TIMES / times) / model.settings.chains).max(1),
+            rng: seed.child("tree").rng(),
+        })
+    }
+}
+
+impl<T: LatentTree> Process for Joint<'_, T> {
+    type Attachment = Events;
+    type Error = Error;
+
+    fn chains(&self) -> usize {
+        1
+    }
+
+    fn step(&mut self) -> Result<()> {
+        self.field.sweep()?;
+        self.field.read(0, &mut self.log_ne);
+        self.tree
+            .update(self.grid, &self.log_ne, self.warmup > 0, &mut self.rng);
+        self.warmup = self.warmup.saturating_sub(1);
+        self.likelihood = likelihood(self.tree.counts(self.grid))?.0;
+        Ok(self.field.set_likelihood(&self.likelihood)?)
+    }
+
+    fn record(&self, chain: usize, row: &mut [f64]) {
+        record_field(&*self.field, chain, &self.likelihood, row)
+            .copy_from_slice(&self.tree.parameters());
+    }
+
+    fn attachment(&self, _chain: usize) -> Events {
+        self.tree.events()
+    }
+
+    fn most_attachments(&self) -> usize {
+        self.most_trees
+    }
+}
+
+impl Model {
+    /// Samples a tree with the field. `start` makes each chain's first tree from that chain's seed.
+    pub(crate) fn fit_sampled<T: LatentTree>(
+        &self,
+        design: Design,
+        effort: Effort,
+        start: impl Fn(Seed) -> Result<T> + Sync,
+    ) -> Result<Fit> {
+        let schedule = self.settings.schedule();
+        let chain = |index| {
+            let seed = self.seed.child("chain").index(index as u64);
+            Joint::new(
+                self,
+                &design,
+                start(seed.child("start"))?,
+                seed,
+                schedule.warmup(effort),
+            )
+        };
+        let chains = (0..schedule.chains)
+            .into_par_iter()
+            .map(chain)
+            .collect::<Result<Vec<_>>>()?;
+        let mut names = field_names(design.grid.cells());
+        names.extend(chains[0].tree.parameter_names());
+        let mut run = run(chains, names, &schedule, effort, &*self.progress)?;
+        let genealogies = Genealogies::Sampled(std::mem::take(&mut run.attachments));
+        Fit::new(self, design, run, genealogies)
+    }
+}
