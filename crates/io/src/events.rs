@@ -5,12 +5,19 @@ use skyshoe_genealogy::Events;
 use crate::dates::Timing;
 use crate::limits::MAX_TIPS;
 use crate::message::quote;
+use crate::table::names_all;
 use crate::{Error, Format, Genealogy, Input, Inspection, Options, Result, Shape, Source, Table};
+
+const COLUMNS: [&str; 2] = ["time", "event"];
 
 pub(crate) fn inspect(source: &mut Source, options: &Options) -> Result<Inspection> {
     reject_tree_options(options)?;
+    let preview = Table::preview(source)?;
+    if !preview.top_rows().any(|row| names_all(&row, &COLUMNS)) {
+        return Err(explain(preview.lacks(&COLUMNS)));
+    }
     let mut table = Table::read(source)?;
-    let [time, event] = table.take_columns(["time", "event"]).map_err(explain)?;
+    let [time, event] = table.take_columns(COLUMNS)?;
     let times = table.numbers(time)?;
     let counts = match table.column("count")? {
         Some(column) => table.numbers(column)?,

@@ -55,9 +55,7 @@ impl Format {
             Some(Token::Word(word)) if word.eq_ignore_ascii_case("#nexus") => {
                 Self::of_nexus(source)
             }
-            _ if head.contains("\t(") && head.contains(':') || head.contains("\t[&") => {
-                Ok(Self::TreeTable)
-            }
+            _ if head.starts_with("Iteration\t") || has_tree_cell(head) => Ok(Self::TreeTable),
             _ if has_phylip_header(head) => Ok(Self::Phylip),
             _ => Ok(Self::EventTable),
         }
@@ -80,6 +78,13 @@ impl Format {
         }
         Ok(format)
     }
+}
+
+fn has_tree_cell(head: &str) -> bool {
+    let mut later_cells = head.lines().flat_map(|line| line.split('\t').skip(1));
+    later_cells.any(|cell| {
+        cell.starts_with(['(', '[']) && [':', ',', '('].iter().all(|&mark| cell.contains(mark))
+    })
 }
 
 fn has_phylip_header(head: &str) -> bool {

@@ -81,28 +81,37 @@ impl Source {
         Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, decoded)))
     }
 
-    /// At most the first `bytes` of the text.
-    pub(crate) fn head(&mut self, bytes: usize) -> Result<String> {
-        let mut head = Vec::new();
-        let read = self.text()?.take(bytes as u64).read_to_end(&mut head);
-        read.map_err(|cause| Error::unreadable(&self.name, cause))?;
-        Ok(into_text(head))
+    /// At most the first `limit` bytes of the text, with every kind of line end made `\n`.
+    pub(crate) fn head(&mut self, limit: usize) -> Result<String> {
+        self.first_bytes(limit).map(into_lines)
     }
 
     /// The whole text of a table or a list, with every kind of line end made `\n`.
     pub(crate) fn whole(&mut self) -> Result<String> {
-        let text = self.head(MAX_TABLE_BYTES + 1)?;
-        if text.len() > MAX_TABLE_BYTES {
+        let bytes = self.first_bytes(MAX_TABLE_BYTES + 1)?;
+        if bytes.len() > MAX_TABLE_BYTES {
             let reason = format!(
                 "a table may hold at most {} MiB; keep only the rows and columns that are needed",
                 MAX_TABLE_BYTES >> 20
             );
             return Err(Error::refused(&self.name, reason));
         }
-        Ok(match text.contains('\r') {
-            true => text.replace("\r\n", "\n").replace('\r', "\n"),
-            false => text,
-        })
+        Ok(into_lines(bytes))
+    }
+
+    fn first_bytes(&mut self, limit: usize) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let read = self.text()?.take(limit as u64).read_to_end(&mut bytes);
+        read.map_err(|cause| Error::unreadable(&self.name, cause))?;
+        Ok(bytes)
+    }
+}
+
+fn into_lines(bytes: Vec<u8>) -> String {
+    let text = into_text(bytes);
+    match text.contains('\r') {
+        true => text.replace("\r\n", "\n").replace('\r', "\n"),
+        false => text,
     }
 }
 

@@ -2,19 +2,15 @@
 
 use skyshoe_genealogy::Tree;
 
-use super::agreement::{Agreement, Pairs};
+use super::claim::{Claim, Match};
 use super::{Calendar, Certainty, Date, DateTable, LabelField};
 use super::{Notation, Reading, TimeUnit, Timing};
-use crate::message::{quote, significant};
-use crate::{Error, Options, Result, list_names};
-
-/// The advice for any tree that is not a time tree.
-pub(crate) const RUN_FIRST: &str = "root and date it first, with TreeTime, LSD2, treedater or BEAST, and give the time tree that results";
+use crate::message::quote;
+use crate::{Error, Options, Result};
 
 /// Tips on which a field of the labels is tried, before it is read from all of them.
 const TRIAL: usize = 2000;
-/// Numbers that run forwards are taken for years only if the last is in this range.
-const YEARS: std::ops::Range<f64> = 1000.0..2200.0;
+const IF_NOT_DATES: &str = ". If those are not its sampling dates, give --ignore-dates";
 
 /// A tree, and everything that may say when its tips were sampled.
 pub(crate) struct Evidence<'a> {
@@ -24,24 +20,6 @@ pub(crate) struct Evidence<'a> {
     pub(crate) root_date: Option<f64>,
     pub(crate) annotations: &'a [(usize, String)],
     pub(crate) table: Option<&'a DateTable>,
-}
-
-/// The ways to read the dates of some nodes from one place.
-struct Claim {
-    /// Where the dates are, for messages.
-    place: String,
-    nodes: Vec<usize>,
-    readings: Vec<Reading>,
-}
-
-/// The reading and the unit that fit a tree best.
-struct Match {
-    notation: Notation,
-    unit: TimeUnit,
-    agreement: Agreement,
-    dates: usize,
-    /// Another order of day and month fits as well.
-    ambiguous: bool,
 }
 
 impl Evidence<'_> {
@@ -107,13 +85,15 @@ impl Evidence<'_> {
     ) -> Result<Timing> {
         let nodes = self.kept_tips();
         let claim = Claim {
+            file: self.name,
+            tree: self.tree,
             place: table.file().to_owned(),
             readings: table.readings(&self.labels(&nodes), options.date_order, notices)?,
             nodes,
         };
-        match self.best(&claim, options) {
-            Some(found) if found.agreement.holds => self.accept(&claim, found, options, notices),
-            _ => Err(self.contradiction(&claim, options, "")),
+        match claim.best(options) {
+            Some(found) if found.agreement.holds => claim.accept(found, options, notices),
+            _ => Err(claim.contradiction(options, "")),
         }
     }
 
@@ -135,16 +115,18 @@ impl Evidence<'_> {
         notations.push(Notation::Age);
         let readings = Reading::all(&texts, &notations);
         let claim = Claim {
+            file: self.name,
+            tree: self.tree,
             place: "the annotations".to_owned(),
             readings: readings.map_err(|fault| self.impossible(&nodes, fault))?,
             nodes,
         };
-        match self.best(&claim, options) {
+        match claim.best(options) {
             Some(found) if found.agreement.confirms => {
-                self.accept(&claim, found, options, notices).map(Some)
+                claim.accept(found, options, notices).map(Some)
             }
             Some(found) if found.agreement.holds => Ok(None),
-            _ => Err(self.contradiction(&claim, options, IF_NOT_DATES)),
+            _ => Err(claim.contradiction(options, IF_NOT_DATES)),
         }
     }
 
@@ -159,12 +141,12 @@ impl Evidence<'_> {
         };
         for field in &fields {
             let claim = self.label_claim(field, &trial, options)?;
-            if self.best(&claim, options).filter(is_confirmed).is_none() {
+            if claim.best(options).filter(is_confirmed).is_none() {
                 continue;
             }
             let claim = self.label_claim(field, &tips, options)?;
-            if let Some(found) = self.best(&claim, options).filter(is_confirmed) {
-                return self.accept(&claim, found, options, notices).map(Some);
+            if let Some(found) = claim.best(options).filter(is_confirmed) {
+                return claim.accept(found, options, notices).map(Some);
             }
         }
         match fields
@@ -186,139 +168,57 @@ impl Evidence<'_> {
     ) -> Result<Option<Timing>> {
         let claim = self.label_claim(field, tips, options)?;
         let is_certain = field.certainty() == Certainty::Certain;
-        let Some(found) = self.best(&claim, options) else {
+        let Some(found) = claim.best(options) else {
             return Ok(None);
         };
         if found.agreement.holds {
             return match is_certain && options.time_unit.is_some() {
-                true => self.accept(&claim, found, options, notices).map(Some),
+                true => claim.accept(found, options, notices).map(Some),
                 false => Ok(None),
             };
         }
         // Years in the names of species or isolates need not be what the tree was dated by. But
         // uneven tips, in a tree far too short for those years, are the mark of substitutions.
         let uneven = tips.iter().any(|&tip| self.tree.age(tip) > 0.0);
-        let too_short = self.tree.root_height() < self.pairs(&claim, &claim.readings[0]).spread();
+        let too_short = self.tree.root_height() < claim.pairs(&claim.readings[0]).spread();
         if is_certain || (uneven && too_short) {
-            return Err(self.contradiction(&claim, options, IF_NOT_DATES));
+            return Err(claim.contradiction(options, IF_NOT_DATES));
         }
         notices.push("The labels seem to hold years, which do not agree with the tips' depths and were not used.".into());
         Ok(None)
     }
 
-    /// A field that is not certainly a date may be anything, so its faults only rule it out.
-    fn label_claim(&self, field: &LabelField, tips: &[usize], options: &Options) -> Result<Claim> {
+    /// A field that is not certainly a date may be anything, so what is no date in it is left out,
+    /// unless it stands among years and has the form of an ISO date.
+    fn label_claim(
+        &self,
+        field: &LabelField,
+        tips: &[usize],
+        options: &Options,
+    ) -> Result<Claim<'_>> {
         let notations = field.notations(options.date_order);
-        let is_certain = field.certainty() == Certainty::Certain;
-        let is_readable = |text: &&str| notations.iter().any(|&n| Date::parse(text, n).is_some());
-        let texts = self.labels(tips).into_iter().map(|label| field.text(label));
-        let texts: Vec<_> = texts
-            .map(|text| text.filter(|text| is_certain || is_readable(text)))
-            .collect();
+        let must_be_date = |text: &str| match field.certainty() {
+            Certainty::Certain => true,
+            Certainty::Likely => text.matches('-').count() == 2,
+            Certainty::Possible => false,
+        };
+        let is_date = |text: &str| notations.iter().any(|&n| Date::parse(text, n).is_some());
+        let text = |label| field.text(label).filter(|t| must_be_date(t) || is_date(t));
+        let texts: Vec<_> = self.labels(tips).into_iter().map(text).collect();
         let readings = match Reading::all(&texts, &notations) {
-            Err(fault) if is_certain => return Err(self.impossible(tips, fault)),
+            Err(fault) if texts[fault.0].is_some_and(must_be_date) => {
+                return Err(self.impossible(tips, fault));
+            }
             readings => readings.unwrap_or_default(),
         };
         let example = texts.iter().flatten().next().unwrap_or(&"");
         Ok(Claim {
+            file: self.name,
+            tree: self.tree,
             place: format!("the labels (such as {})", quote(example)),
             nodes: tips.to_vec(),
             readings,
         })
-    }
-
-    fn pairs(&self, claim: &Claim, reading: &Reading) -> Pairs {
-        let ages: Vec<f64> = claim.nodes.iter().map(|&n| self.tree.age(n)).collect();
-        Pairs::new(reading, &ages)
-    }
-
-    /// Of equally good matches the first is taken: dates before ages, and years before days.
-    fn best(&self, claim: &Claim, options: &Options) -> Option<Match> {
-        let mut best: Option<Match> = None;
-        for reading in &claim.readings {
-            let pairs = self.pairs(claim, reading);
-            let units = match (&options.time_unit, reading.notation) {
-                (_, Notation::Age) => &[TimeUnit::Years][..],
-                (Some(unit), _) => std::slice::from_ref(unit),
-                (None, _) => &TimeUnit::CALENDAR[..],
-            };
-            for unit in units {
-                let agreement = pairs.in_unit(unit);
-                let misfits = agreement.outliers.len();
-                if let Some(best) = best
-                    .as_mut()
-                    .filter(|b| b.agreement.outliers.len() <= misfits)
-                {
-                    let other_order = ![best.notation, Notation::Age].contains(&reading.notation);
-                    best.ambiguous |= other_order && best.agreement.outliers.len() == misfits;
-                    continue;
-                }
-                best = Some(Match {
-                    notation: reading.notation,
-                    unit: unit.clone(),
-                    agreement,
-                    dates: pairs.len(),
-                    ambiguous: false,
-                });
-                if misfits == 0 {
-                    break;
-                }
-            }
-        }
-        best
-    }
-
-    fn accept(
-        &self,
-        claim: &Claim,
-        found: Match,
-        options: &Options,
-        notices: &mut Vec<String>,
-    ) -> Result<Timing> {
-        let (place, agreement) = (&claim.place, &found.agreement);
-        if found.ambiguous {
-            let reason = format!(
-                "the dates in {place} could have the day or the month first, and the tree does not settle it; give --date-order day-first or month-first"
-            );
-            return Err(Error::refused(self.name, reason));
-        }
-        let mut timing = Timing {
-            confirmed: agreement.confirms,
-            ..Timing::default()
-        };
-        let meaning = if found.notation == Notation::Age {
-            timing.youngest_age = Some(0.0 - agreement.origin);
-            "ages before present".to_owned()
-        } else if YEARS.contains(&agreement.origin) {
-            timing.calendar = Some(Calendar::new(agreement.origin, found.unit.clone())?);
-            timing.unit = Some(found.unit.clone());
-            format!("dates, with branch lengths in {}", found.unit)
-        } else {
-            "times that run forwards, but are not years of the calendar".to_owned()
-        };
-        let agreeing = found.dates - agreement.outliers.len();
-        notices.push(format!(
-            "The values in {place} are read as {meaning}; {agreeing} of {} agree with the tree.",
-            found.dates
-        ));
-        if !agreement.confirms && timing.unit.is_some() && options.time_unit.is_none() {
-            notices.push("The dates are too close together to confirm that unit; if it is wrong, give --time-unit.".into());
-        }
-        if !agreement.outliers.is_empty() {
-            notices.push(format!(
-                "These keep their place in the tree, which is not at their date: {}.",
-                self.outliers(claim, agreement)
-            ));
-        }
-        Ok(timing)
-    }
-
-    fn outliers(&self, claim: &Claim, agreement: &Agreement) -> String {
-        let nodes = agreement.outliers.iter().map(|&at| claim.nodes[at]);
-        list_names(nodes.map(|node| match self.tree.is_tip(node) {
-            true => self.tree.label(node),
-            false => "an inner node",
-        }))
     }
 
     fn impossible(&self, nodes: &[usize], (position, problem): (usize, String)) -> Error {
@@ -326,29 +226,4 @@ impl Evidence<'_> {
         let reason = format!("at {node}, {problem}; correct it, or give --dates or --ignore-dates");
         Error::refused(self.name, reason)
     }
-
-    fn contradiction(&self, claim: &Claim, options: &Options, otherwise: &str) -> Error {
-        let place = &claim.place;
-        let rate = |reading| self.pairs(claim, reading).proportional_rate();
-        let reason = match (
-            claim.readings.iter().find_map(rate),
-            self.best(claim, options),
-        ) {
-            (Some(rate), _) => format!(
-                "the branch lengths are proportional to the dates in {place}, but not in their unit. For a clock tree in substitutions, give --time-scale {} (and no other --time-unit than the dates'); dates from a spreadsheet must be written as 2016-06-20, not as day numbers",
-                significant(rate * options.time_scale.unwrap_or(1.0))
-            ),
-            (None, found) => format!(
-                "this is not a time tree: its depths contradict the dates in {place}, of which only {} agree with a root height of {}. If its branch lengths are substitutions, {RUN_FIRST}{otherwise}",
-                found.map_or("none".to_owned(), |found| {
-                    let agreeing = found.dates - found.agreement.outliers.len();
-                    format!("{agreeing} of {}", found.dates)
-                }),
-                significant(self.tree.root_height())
-            ),
-        };
-        Error::refused(self.name, reason)
-    }
 }
-
-const IF_NOT_DATES: &str = ". If those are not its sampling dates, give --ignore-dates";

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::date::{is_unknown, month_name};
-use super::{DateOrder, Notation};
+use super::{Date, DateOrder, Notation};
 
 /// Labels examined to decide which fields exist.
 const SAMPLE: usize = 500;
@@ -125,15 +125,23 @@ impl Kind {
         let share = |test: &dyn Fn(&str) -> bool| {
             texts.iter().filter(|text| test(text)).count() as f64 / texts.len() as f64
         };
-        let is_recent = |text: &str| text.parse().is_ok_and(|x| (1900.0..2100.0).contains(&x));
+        let is_recent = |text: &str| {
+            let orders = [DateOrder::DayFirst, DateOrder::MonthFirst];
+            let date = orders
+                .iter()
+                .find_map(|&order| Date::parse(text, Notation::Calendar(order)));
+            date.is_some_and(|date| (1800.0..2100.0).contains(&date.value))
+        };
+        let has_day = |text: &str| Words::of(text).spans.len() == 3 || is_compact_date(text);
         let distinct = texts.iter().collect::<HashSet<_>>().len();
-        let is_series = 2 * distinct > texts.len() && share(&|text| text.contains('.')) < 0.5;
-        if self == Self::Number {
+        let is_series = 2 * distinct > texts.len() && share(&is_digits) >= 0.5;
+        // Eight-digit serial numbers pass for dates now and then, but not all of them.
+        let are_serials = share(&is_compact_date) >= 0.5 && share(&is_recent) < 0.95;
+        if self == Self::Number || are_serials {
             Certainty::Possible
-        } else if share(&|text| Words::of(text).spans.len() == 3) >= 0.5 {
+        } else if share(&|text| has_day(text) && is_recent(text)) >= 0.5 {
             Certainty::Certain
-        } else if share(&|text| is_recent(text) || text.parse::<f64>().is_err()) > 0.9 && !is_series
-        {
+        } else if share(&is_recent) > 0.9 && !is_series {
             Certainty::Likely
         } else {
             Certainty::Possible
@@ -202,7 +210,7 @@ impl<'a> Words<'a> {
         } else if month_name(first).is_some() && joint == "-" && is_year(second) {
             2
         } else {
-            usize::from(first.len() == 8 && is_digits(first) && is_year(&first[..4]))
+            usize::from(is_compact_date(first))
         }
     }
 }
@@ -217,4 +225,8 @@ fn is_small(word: &str) -> bool {
 
 fn is_year(word: &str) -> bool {
     word.len() == 4 && is_digits(word) && ("1000".."2200").contains(&word)
+}
+
+fn is_compact_date(word: &str) -> bool {
+    word.len() == 8 && is_digits(word) && is_year(&word[..4])
 }

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod calendar;
+mod claim;
 mod date;
 mod evidence;
 mod labels;
@@ -10,9 +11,10 @@ mod time;
 mod timing;
 
 pub use calendar::{Calendar, TimeUnit};
+pub(crate) use claim::RUN_FIRST;
 pub(crate) use date::printed_digits;
 pub use date::{Date, DateOrder};
-pub(crate) use evidence::{Evidence, RUN_FIRST};
+pub(crate) use evidence::Evidence;
 pub use labels::{Certainty, LabelField};
 pub use table::DateTable;
 pub use time::Time;

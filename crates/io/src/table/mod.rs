@@ -12,10 +12,11 @@ use crate::{Error, Result, Source};
 
 /// How far down a header may be, below titles and export details.
 const MAX_TITLE_ROWS: usize = 100;
+const PREVIEW_BYTES: usize = 1 << 18;
 
 /// A table of text, separated by tabs, semicolons, commas or spaces.
 ///
-/// Cells are trimmed. Blank rows, and rows that begin with `#` or a code fence, are left out.
+/// Cells are trimmed. Blank rows, `# comments` and code fences are left out.
 #[derive(Debug)]
 pub struct Table {
     file: String,
@@ -39,15 +40,25 @@ impl Table {
     /// Reads every row. Titles and the header are rows too, until a header is taken.
     pub fn read(source: &mut Source) -> Result<Self> {
         let content = source.whole()?;
+        Ok(Self::parse(source.name(), &content))
+    }
+
+    /// The first rows only, so that a long file of another kind is refused quickly.
+    pub(crate) fn preview(source: &mut Source) -> Result<Self> {
+        let head = source.head(PREVIEW_BYTES)?;
+        Ok(Self::parse(source.name(), &head))
+    }
+
+    fn parse(file: &str, content: &str) -> Self {
         let mut table = Self {
-            file: source.name().to_owned(),
+            file: file.to_owned(),
             text: String::new(),
             cell_ends: vec![0],
             rows: Vec::new(),
             header: Vec::new(),
         };
-        Separator::of(&content).split(&content, |line, cells| table.push(line, cells));
-        Ok(table)
+        Separator::of(content).split(content, |line, cells| table.push(line, cells));
+        table
     }
 
     fn push(&mut self, line: usize, cells: &[&str]) {
@@ -64,7 +75,7 @@ impl Table {
     ///
     /// Letter case does not matter, and the rows above the header are discarded.
     pub fn take_columns<const N: usize>(&mut self, names: [&str; N]) -> Result<[usize; N]> {
-        self.take_header(|header| names.iter().all(|name| header.iter().any(|h| h == name)))?;
+        self.take_header(|header| names_all(header, &names))?;
         let mut columns = [0; N];
         for (column, name) in columns.iter_mut().zip(names) {
             *column = self.column(name)?.ok_or_else(|| self.lacks(&names))?;
@@ -146,6 +157,12 @@ impl Table {
             cells: cells.start as usize..cells.end as usize,
         })
     }
+}
+
+pub(crate) fn names_all(row: &[String], columns: &[&str]) -> bool {
+    columns
+        .iter()
+        .all(|name| row.iter().any(|cell| cell == name))
 }
 
 impl<'a> Row<'a> {

@@ -76,6 +76,8 @@ impl Separator {
                 first if in_preamble && first.len() > 1 && !cells.iter().any(has_digit) => {
                     cells[0] = first[1..].trim_start()
                 }
+                // Not a comment, but a name or a spreadsheet's error such as #N/A.
+                first if cells.len() > 1 && first[1..].starts_with(char::is_alphanumeric) => {}
                 _ => continue,
             }
             let position = fields.position();

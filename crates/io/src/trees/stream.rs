@@ -83,7 +83,7 @@ fn newick_tree(statement: Statement<'_>) -> Option<Found<'_>> {
 struct Layout {
     /// NEXUS trees name their tips by the keys of a Translate command, or by taxon number.
     translation: HashMap<String, String>,
-    has_header: bool,
+    past_header: bool,
     run_column: Option<usize>,
 }
 
@@ -134,13 +134,14 @@ impl Layout {
         let Some(tab) = memchr::memchr_iter(b'\t', text.as_bytes()).find(starts_tree) else {
             return Ok(None);
         };
-        let Some((above, row)) = text[..tab].rsplit_once('\n') else {
-            let problem = "expected a header and then one tree a row; keep one column of trees";
-            return Err(statement.error(tab, problem));
-        };
-        if !std::mem::replace(&mut self.has_header, true) {
+        let rows = text[..tab].rsplit_once('\n');
+        let (above, row) = rows.unwrap_or(("", &text[..tab]));
+        if !std::mem::replace(&mut self.past_header, true) {
             let mut names = above.lines().last().unwrap_or_default().split('\t');
             self.run_column = names.position(|name| name.eq_ignore_ascii_case("Replicate_ID"));
+        } else if rows.is_none() {
+            let problem = "the row has more than one tree; keep one column of trees";
+            return Err(statement.error(tab, problem));
         }
         let run = self.run_column.and_then(|run| row.split('\t').nth(run));
         Ok(Some(Found {

@@ -70,6 +70,8 @@ fn ages_before_present_give_the_age_of_the_youngest() {
 fn serial_numbers_and_coordinates_are_not_dates() {
     for labels in [
         ["s_2001", "s_2002", "s_2009"],
+        ["s_20190720", "s_20190745", "s_20190701"],
+        ["2014-12-456", "2014-12-457", "2014-11-3"],
         ["a_51.5_7.2", "b_48.1_2.3", "c_40.4_3.7"],
     ] {
         let input = read(labelled(labels, 0.01), "").unwrap();
@@ -82,6 +84,8 @@ fn depths_that_contradict_the_dates_are_refused() {
     let substitutions = |[a, b, c]: [&str; 3]| format!("(({a}:0.03,{b}:0.01):0.01,{c}:0.02);");
     let cases = [
         ISO,
+        ["a_20190720", "b_20200720", "c_20180720"],
+        ["a_2019-07", "b_2020-07", "c_2018-07"],
         ["a_2019.55", "b_2020.55", "c_2018.55"],
         ["a[&date=2019.55]", "b[&date=2020.55]", "c[&date=2018.55]"],
     ];

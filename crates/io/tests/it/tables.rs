@@ -123,6 +123,7 @@ fn impossible_event_tables_are_refused() {
         ),
         ("0,sample,2\n0,coalescence,1", "no two lineages"),
         ("0,sample,2\nNaN,coalescence,1", "line 3: the time \"NaN\""),
+        ("0,sample,2\n#N/A,sample,1", "line 3: the time \"#N/A\""),
         ("-1,sample,2", "negative"),
         ("0,sample,1.5", "whole number"),
         ("0,sample,1e12", "limit"),
