@@ -1,0 +1,55 @@
+/// Why a check or a criterion could not be computed.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A window's text is not two numbers.
+    #[error("{0:?} is not a window: write two ages as YOUNGER:OLDER, such as 4:4.25 or 4:inf")]
+    WindowSyntax(String),
+    /// A window starts before the youngest sample, or nowhere.
+    #[error("a window cannot start at {0}: ages count back from 0, the youngest sample")]
+    WindowStart(f64),
+    /// A window's ends are the wrong way round.
+    #[error("the window {start}:{end} is reversed: give the younger age first, as {end}:{start}")]
+    ReversedWindow {
+        /// The age given first.
+        start: f64,
+        /// The age given second.
+        end: f64,
+    },
+    /// A window holds no time.
+    #[error("the window {start}:{end} is empty: its second age must be greater than its first")]
+    EmptyWindow {
+        /// The age given first.
+        start: f64,
+        /// The age given second.
+        end: f64,
+    },
+    /// There are not enough draws for a variance.
+    #[error("at least 2 posterior draws are needed, not {0}")]
+    TooFewDraws(usize),
+    /// A draw does not fit the grid.
+    #[error("draw {draw} must hold one finite log Ne for each of the {cells} cells")]
+    Draw {
+        /// Which draw, counted from 1.
+        draw: usize,
+        /// The number of cells in the grid.
+        cells: usize,
+    },
+    /// A discrepancy returned NaN.
+    #[error("the discrepancy {name} is not a number for draw {draw}")]
+    NotANumber {
+        /// The discrepancy's name.
+        name: String,
+        /// Which draw, counted from 1.
+        draw: usize,
+    },
+    /// An information criterion was asked of draws with different genealogies.
+    #[error(
+        "WAIC and LOO score the prediction of observed coalescent times, but here the times were \
+         themselves sampled and differ from draw to draw"
+    )]
+    SampledTimes,
+    /// The genealogy cannot be counted on the grid.
+    #[error(transparent)]
+    Genealogy(#[from] skyshoe_genealogy::Error),
+}

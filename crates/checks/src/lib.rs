@@ -1,0 +1,20 @@
+#![doc = include_str!("../README.md")]
+
+mod case;
+mod check;
+mod criteria;
+mod discrepancy;
+mod error;
+mod pieces;
+mod posterior;
+mod scan;
+mod window;
+
+pub use case::{Case, Wait};
+pub use check::Check;
+pub use criteria::Loo;
+pub use discrepancy::{Discrepancy, Ks, Nll, Pcoal, Tmrca, TreeLength, standard_discrepancies};
+pub use error::Error;
+pub use posterior::Posterior;
+pub use scan::{Finding, Scan, Tally};
+pub use window::Window;

@@ -1,0 +1,89 @@
+//! The single tests of which a scan is made.
+
+use std::ops::Range;
+
+use ndarray::Zip;
+use skyshoe_stats::variance;
+
+use super::Tally;
+use super::slices::Slices;
+
+/// The widths of the windows, in slices.
+const WIDTHS: [usize; 5] = [1, 2, 4, 8, 16];
+
+/// Added to the share of the variance that the fit leaves, 1 - V/D. Where that share is near zero,
+/// Monte Carlo error in V would otherwise decide the score.
+const VARIANCE_FLOOR: f64 = 0.1;
+
+/// A test of the slices `start..end`: of their total, or of the change at `middle`.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Probe {
+    start: usize,
+    middle: Option<usize>,
+    end: usize,
+}
+
+impl Probe {
+    /// Every test on this many slices.
+    pub fn all(slices: usize) -> impl Iterator<Item = Self> {
+        WIDTHS.into_iter().flat_map(move |width| {
+            let placed = move |span: usize, is_pair: bool| {
+                (span..=slices).map(move |end| Self {
+                    start: end - span,
+                    middle: is_pair.then_some(end - width),
+                    end,
+                })
+            };
+            placed(width, false).chain(placed(2 * width, true))
+        })
+    }
+
+    pub fn windows(self) -> impl Iterator<Item = Range<usize>> {
+        let younger = self.start..self.middle.unwrap_or(self.end);
+        let older = self.middle.map(|middle| middle..self.end);
+        std::iter::once(younger).chain(older)
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.start < other.end && other.start < self.end
+    }
+
+    /// The size of a score that is standard normal under the model, or `None` if a window has no
+    /// exposure. The root of the deviance stays close to normal even when counts are small.
+    pub fn score(self, slices: &Slices) -> Option<f64> {
+        let middle = self.middle.unwrap_or(self.end);
+        let younger = slices.tally(self.start..middle);
+        let older = slices.tally(middle..self.end);
+        if younger.expected <= 0.0 || self.middle.is_some() && older.expected <= 0.0 {
+            return None;
+        }
+        let (deviance, weights) = match self.middle {
+            None => (deviance(younger, 1.0), [1.0, 0.0]),
+            // Both windows may be off by a common factor; only the ratio between them is tested.
+            Some(_) => {
+                let expected = younger.expected + older.expected;
+                let factor = (younger.observed + older.observed) / expected;
+                let weights = [older.expected / expected, -younger.expected / expected];
+                (deviance(younger, factor) + deviance(older, factor), weights)
+            }
+        };
+        let residuals = Zip::from(slices.residuals(self.start))
+            .and(slices.residuals(middle))
+            .and(slices.residuals(self.end))
+            .map_collect(|a, b, c| weights[0] * (b - a) + weights[1] * (c - b));
+        let absorbed = variance(residuals.as_slice()?);
+        let total = weights[0].powi(2) * younger.expected + weights[1].powi(2) * older.expected;
+        let left = (1.0 - absorbed / total).max(0.0) + VARIANCE_FLOOR;
+        Some((deviance.max(0.0) / left).sqrt())
+    }
+}
+
+/// The Poisson deviance of a count whose expectation is multiplied by `factor`.
+fn deviance(tally: Tally, factor: f64) -> f64 {
+    let (observed, expected) = (tally.observed, tally.expected * factor);
+    if observed > 0.0 {
+        2.0 * (observed * (observed / expected).ln() - observed + expected)
+    } else {
+        2.0 * expected
+    }
+}

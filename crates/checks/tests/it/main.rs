@@ -1,0 +1,7 @@
+//! Tests of the public interface.
+
+mod check;
+mod conjugate;
+mod criteria;
+mod discrepancy;
+mod scan;
