@@ -1,6 +1,7 @@
 //! Order statistics and normal scores, all from one sort.
 
 use std::cell::RefCell;
+use std::hint::select_unpredictable;
 
 use statrs::distribution::{ContinuousCDF, Normal};
 
@@ -53,7 +54,7 @@ pub(crate) fn fold(ascending: &[Placed], centre: f64) -> Vec<Placed> {
     let (mut low, mut high) = (0, ascending.len());
     for slot in folded.iter_mut().rev() {
         let take_low = centre - ascending[low].0 > ascending[high - 1].0 - centre;
-        let (value, place) = ascending[if take_low { low } else { high - 1 }];
+        let (value, place) = ascending[select_unpredictable(take_low, low, high - 1)];
         *slot = ((value - centre).abs(), place);
         low += usize::from(take_low);
         high -= usize::from(!take_low);

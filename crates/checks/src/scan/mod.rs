@@ -71,7 +71,7 @@ impl Posterior<'_> {
     /// Tests windows of several widths at every position, alone and against their neighbours.
     ///
     /// Nothing is simulated. The time taken is linear in draws times cells, plus the tips of each
-    /// distinct genealogy. A few hundred draws are needed for the variances to be accurate.
+    /// distinct genealogy. With fewer than about a thousand draws it loses power.
     pub fn scan(&self) -> Scan {
         let slices = Slices::new(self);
         let mut scored: Vec<(f64, Probe)> = Probe::all(slices.len())

@@ -11,9 +11,9 @@ use super::slices::Slices;
 /// The widths of the windows, in slices.
 const WIDTHS: [usize; 5] = [1, 2, 4, 8, 16];
 
-/// Added to the share of the variance that the fit leaves, 1 - V/D. Where that share is near zero,
-/// Monte Carlo error in V would otherwise decide the score.
-const VARIANCE_FLOOR: f64 = 0.1;
+/// Over the root of the number of draws, this is about two Monte Carlo errors of V/D. It is added to
+/// 1 - V/D, where noise would otherwise decide the score of a window that the fit absorbs whole.
+const MARGIN: f64 = 3.0;
 
 /// A test of the slices `start..end`: of their total, or of the change at `middle`.
 #[derive(Debug, Clone, Copy)]
@@ -73,7 +73,8 @@ impl Probe {
             .map_collect(|a, b, c| weights[0] * (b - a) + weights[1] * (c - b));
         let absorbed = variance(residuals.as_slice()?);
         let total = weights[0].powi(2) * younger.expected + weights[1].powi(2) * older.expected;
-        let left = (1.0 - absorbed / total).max(0.0) + VARIANCE_FLOOR;
+        let margin = MARGIN / (residuals.len() as f64).sqrt();
+        let left = (1.0 - absorbed / total).max(0.0) + margin;
         Some((deviance.max(0.0) / left).sqrt())
     }
 }

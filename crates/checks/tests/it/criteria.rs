@@ -41,7 +41,9 @@ fn both_criteria_agree_with_exact_cross_validation() {
         .map(|(end, own)| (end.pairs() * shape / total).ln() + shape * (1.0 - own / total).ln())
         .sum();
 
-    let draws: Vec<_> = (0..20).flat_map(|_| fit(&events, &grid, 1.0, rng)).collect();
+    let draws: Vec<_> = (0..20)
+        .flat_map(|_| fit(&events, &grid, 1.0, rng))
+        .collect();
     let posterior = Posterior::new(&grid, &draws).unwrap();
     let loo = posterior.loo().unwrap();
     assert_eq!(loo.unreliable(), 0);
