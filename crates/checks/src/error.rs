@@ -2,9 +2,6 @@
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A window's text is not two numbers.
-    #[error("{0:?} is not a window: write two ages as YOUNGER:OLDER, such as 4:4.25 or 4:inf")]
-    WindowSyntax(String),
     /// A window starts before the youngest sample, or nowhere.
     #[error("a window cannot start at {0}: ages count back from 0, the youngest sample")]
     WindowStart(f64),

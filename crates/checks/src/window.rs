@@ -1,8 +1,5 @@
 //! A period of time at which a check is aimed.
 
-use std::fmt;
-use std::str::FromStr;
-
 use crate::Error;
 
 /// The ages `(start, end]`. As with grid cells, a window that starts at 0 includes 0.
@@ -48,24 +45,5 @@ impl Window {
     /// Whether an event at this age is too young to be in the window.
     pub(crate) fn starts_after(self, age: f64) -> bool {
         age <= self.start && self.start > 0.0
-    }
-}
-
-/// Reads `START:END`.
-impl FromStr for Window {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let age = |part: &str| part.trim().parse::<f64>().ok().filter(|age| !age.is_nan());
-        match text.split_once(':').map(|(a, b)| (age(a), age(b))) {
-            Some((Some(start), Some(end))) => Self::new(start, end),
-            _ => Err(Error::WindowSyntax(text.into())),
-        }
-    }
-}
-
-impl fmt::Display for Window {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "({}, {}]", self.start, self.end)
     }
 }

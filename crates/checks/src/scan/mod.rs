@@ -47,6 +47,20 @@ pub struct Tally {
     pub expected: f64,
 }
 
+impl Finding {
+    /// For each window, whether it has too many coalescences, so that the model's Ne is too high
+    /// there. The two windows of a pair are judged against each other.
+    pub fn excess(&self) -> impl Iterator<Item = (Tally, bool)> {
+        let sum = |part: fn(&Tally) -> f64| self.windows.iter().map(part).sum::<f64>();
+        let factor = match self.windows.len() {
+            1 => 1.0,
+            _ => sum(|window| window.observed) / sum(|window| window.expected),
+        };
+        let judge = move |&window: &Tally| (window, window.observed > factor * window.expected);
+        self.windows.iter().map(judge)
+    }
+}
+
 impl Scan {
     /// The p-value at or below which a misfit is reported.
     pub const LEVEL: f64 = 0.05;

@@ -11,9 +11,12 @@ use super::slices::Slices;
 /// The widths of the windows, in slices.
 const WIDTHS: [usize; 5] = [1, 2, 4, 8, 16];
 
-/// Over the root of the number of draws, this is about two Monte Carlo errors of V/D. It is added to
-/// 1 - V/D, where noise would otherwise decide the score of a window that the fit absorbs whole.
-const MARGIN: f64 = 3.0;
+/// What is added to 1 - V/D, so that noise cannot decide the score of a window that the fit absorbs
+/// whole. The first part allows for V itself varying between data sets, and was set by simulation;
+/// the second is about two Monte Carlo errors.
+fn margin(draws: usize) -> f64 {
+    0.1 + 3.0 / (draws as f64).sqrt()
+}
 
 /// A test of the slices `start..end`: of their total, or of the change at `middle`.
 #[derive(Debug, Clone, Copy)]
@@ -73,8 +76,7 @@ impl Probe {
             .map_collect(|a, b, c| weights[0] * (b - a) + weights[1] * (c - b));
         let absorbed = variance(residuals.as_slice()?);
         let total = weights[0].powi(2) * younger.expected + weights[1].powi(2) * older.expected;
-        let margin = MARGIN / (residuals.len() as f64).sqrt();
-        let left = (1.0 - absorbed / total).max(0.0) + margin;
+        let left = (1.0 - absorbed / total).max(0.0) + margin(residuals.len());
         Some((deviance.max(0.0) / left).sqrt())
     }
 }

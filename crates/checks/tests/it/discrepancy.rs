@@ -24,8 +24,8 @@ fn on_paper(discrepancy: impl Discrepancy) -> f64 {
     discrepancy.measure(&Case::new(&events, &grid, &[0.0, LN_2]))
 }
 
-fn window(text: &str) -> Window {
-    text.parse().unwrap()
+fn window(start: f64, end: f64) -> Window {
+    Window::new(start, end).unwrap()
 }
 
 #[test]
@@ -41,17 +41,21 @@ fn overall_discrepancies_match_the_worked_case() {
 #[test]
 fn windows_match_the_worked_case() {
     let cases = [
-        ("0:2", 5.0 - f64::ln(3.0), 1.0 / 4.0),
+        (window(0.0, 2.0), 5.0 - f64::ln(3.0), 1.0 / 4.0),
         // An event on the younger end is outside, and one on the older end inside.
-        ("1:3", 3.5 - f64::ln(1.5), 1.0 / 3.0),
-        ("0.5:1.5", 2.0 - f64::ln(3.0), 1.0 / 4.0),
-        ("1.75:2.5", 1.5, 0.0),
-        ("2.5:inf", 1.75 - f64::ln(1.5 * 0.5), 2.0 / 3.0),
-        ("6:7", 0.0, 0.0),
+        (window(1.0, 3.0), 3.5 - f64::ln(1.5), 1.0 / 3.0),
+        (window(0.5, 1.5), 2.0 - f64::ln(3.0), 1.0 / 4.0),
+        (window(1.75, 2.5), 1.5, 0.0),
+        (
+            window(2.5, f64::INFINITY),
+            1.75 - f64::ln(1.5 * 0.5),
+            2.0 / 3.0,
+        ),
+        (window(6.0, 7.0), 0.0, 0.0),
     ];
-    for (text, nll, pcoal) in cases {
-        assert_relative_eq!(on_paper(Nll(window(text))), nll, epsilon = 1e-14);
-        assert_relative_eq!(on_paper(Pcoal(window(text))), pcoal);
+    for (window, nll, pcoal) in cases {
+        assert_relative_eq!(on_paper(Nll(window)), nll, epsilon = 1e-14);
+        assert_relative_eq!(on_paper(Pcoal(window)), pcoal);
     }
 }
 
@@ -60,27 +64,24 @@ fn ties_and_windows_before_the_first_sample() {
     let grid = Grid::equal(2, 2.0).unwrap();
     let at_zero = Events::new(vec![0.0; 3], vec![0.0, 0.0]).unwrap();
     let case = Case::new(&at_zero, &grid, &[1.0, 9.0]);
-    assert_relative_eq!(Nll(window("0:1")).measure(&case), 2.0 - f64::ln(3.0));
-    assert_relative_eq!(Pcoal(window("0:1")).measure(&case), 2.0 / 3.0);
+    assert_relative_eq!(Nll(window(0.0, 1.0)).measure(&case), 2.0 - f64::ln(3.0));
+    assert_relative_eq!(Pcoal(window(0.0, 1.0)).measure(&case), 2.0 / 3.0);
     assert_eq!(Ks.measure(&case), 1.0);
 
     let late = at_zero.shifted(1.5).unwrap();
     let case = Case::new(&late, &grid, &[-800.0, -800.0]);
-    assert_eq!(Nll(window("0:1")).measure(&case), 0.0);
-    assert_eq!(Pcoal(window("0:1")).measure(&case), 0.0);
+    assert_eq!(Nll(window(0.0, 1.0)).measure(&case), 0.0);
+    assert_eq!(Pcoal(window(0.0, 1.0)).measure(&case), 0.0);
     assert_relative_eq!(Nll(Window::ALL).measure(&case), -1600.0 - f64::ln(3.0));
 }
 
 #[test]
 fn bad_windows_are_refused() {
-    let refusal = |text: &str| text.parse::<Window>().unwrap_err();
-    assert!(matches!(refusal("5:4"), Error::ReversedWindow { .. }));
-    assert!(matches!(refusal("4:4"), Error::EmptyWindow { .. }));
-    assert!(matches!(refusal("4:-1"), Error::EmptyWindow { .. }));
-    assert_eq!(refusal("-1:4"), Error::WindowStart(-1.0));
-    for text in ["4", "4:", "a:b", "1:2:3", "1:nan", "1,5:2"] {
-        assert_eq!(refusal(text), Error::WindowSyntax(text.into()));
-    }
+    let refusal = |start, end| Window::new(start, end).unwrap_err();
+    assert!(matches!(refusal(5.0, 4.0), Error::ReversedWindow { .. }));
+    assert!(matches!(refusal(4.0, 4.0), Error::EmptyWindow { .. }));
+    assert!(matches!(refusal(4.0, -1.0), Error::EmptyWindow { .. }));
+    assert_eq!(refusal(-1.0, 4.0), Error::WindowStart(-1.0));
 }
 
 proptest! {
@@ -101,7 +102,7 @@ proptest! {
         let events = simulate(tips, &grid, &vec![0.0; log_ne.len()], &mut Seed::new(seed).rng());
         let case = Case::new(&events, &grid, &log_ne);
 
-        let nll = |start, end| Nll(Window::new(start, end).unwrap()).measure(&case);
+        let nll = |start, end| Nll(window(start, end)).measure(&case);
         let parts = nll(0.0, cut) + nll(cut, f64::INFINITY);
         prop_assert!((parts - nll(0.0, f64::INFINITY)).abs() < 1e-9);
 
