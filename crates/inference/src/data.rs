@@ -10,6 +10,23 @@ pub enum Data {
     Events(Events),
     /// One dated tree.
     Tree(Tree),
+    /// Alternative trees for the same tips, such as a sample from another program's posterior.
+    Posterior(Vec<PosteriorTree>),
+}
+
+/// One tree of a set, placed on the set's time axis.
+#[derive(Debug, Clone)]
+pub struct PosteriorTree {
+    /// The tree, whose own ages count from its youngest tip.
+    pub tree: Tree,
+    /// The age of that tip on the common axis. It is 0 unless tips' dates vary between the trees.
+    pub offset: f64,
+}
+
+impl From<Tree> for PosteriorTree {
+    fn from(tree: Tree) -> Self {
+        Self { tree, offset: 0.0 }
+    }
 }
 
 impl From<Events> for Data {

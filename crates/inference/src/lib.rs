@@ -6,11 +6,13 @@ mod error;
 mod fit;
 mod latent;
 mod model;
+mod polytomies;
+mod pooled;
 mod sampled;
 mod settings;
 pub mod tree;
 
-pub use data::Data;
+pub use data::{Data, PosteriorTree};
 pub use error::{Error, Result};
 pub use fit::{Fit, FitRecord, Genealogies};
 pub use latent::LatentTree;

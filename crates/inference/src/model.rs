@@ -7,6 +7,7 @@ use skyshoe_samplers::{FieldSampler, Progress, sample};
 use skyshoe_stats::Seed;
 
 use crate::design::{Design, likelihood};
+use crate::polytomies::check_mutation_rate;
 use crate::{Data, Fit, Genealogies, Result, Settings};
 
 /// A seed that the program chooses is below this, so that it survives being read as a double.
@@ -26,6 +27,7 @@ impl Model {
     pub fn new(mut settings: Settings) -> Result<Self> {
         settings.schedule().check()?;
         Design::check(&settings)?;
+        check_mutation_rate(&settings)?;
         let seed = Seed::new(
             *settings
                 .seed
@@ -60,7 +62,8 @@ impl Model {
     pub fn fit(&self, data: &Data) -> Result<Fit> {
         match data {
             Data::Events(events) => self.fit_events(events.clone()),
-            Data::Tree(tree) => self.fit_events(tree.events()?),
+            Data::Tree(tree) => self.fit_tree(tree),
+            Data::Posterior(set) => self.fit_posterior(set),
         }
     }
 

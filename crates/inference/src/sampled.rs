@@ -16,6 +16,11 @@ const KEPT_TREES: usize = 2000;
 /// Large trees are kept more sparsely, to stay within this many event times (80 MB).
 const KEPT_TIMES: usize = 10_000_000;
 
+/// How many trees of this size a fit may keep.
+pub(crate) fn most_trees(tips: usize) -> usize {
+    (KEPT_TREES - 1).min(KEPT_TIMES / (2 * tips))
+}
+
 /// One chain on a tree and its field.
 pub(crate) struct Joint<'a, T> {
     pub tree: T,
@@ -45,7 +50,7 @@ impl<'a, T: LatentTree> Joint<'a, T> {
             seeds,
             warmup,
         })?;
-        let times = 2 * likelihood.events().iter().sum::<f64>() as usize;
+        let tips = likelihood.events().iter().sum::<f64>() as usize + 1;
         Ok(Self {
             tree,
             field,
@@ -53,7 +58,7 @@ impl<'a, T: LatentTree> Joint<'a, T> {
             likelihood,
             log_ne: vec![0.0; design.grid.cells()],
             warmup,
-            most_trees: ((KEPT_TREES - 1).min(KEPT_TIMES / times) / model.settings.chains).max(1),
+            most_trees: (most_trees(tips) / model.settings.chains).max(1),
             rng: seed.child("tree").rng(),
         })
     }

@@ -1,0 +1,161 @@
+use proptest::prelude::*;
+use rand_distr::StandardNormal;
+use skyshoe_genealogy::{Grid, Tree};
+use skyshoe_stats::{Random, Seed};
+
+use super::mutation::{Evidence, PRIOR_SD};
+use super::{Resolution, Unresolved};
+use crate::LatentTree;
+use crate::tree::BinaryTree;
+use crate::tree::testing::{AGREEMENT, Prior, clades, discrepancy, properties, z_score};
+
+/// A tree from each node's parent and age. The root comes last, and is left without a parent.
+fn tree(parents: &[usize], ages: &[f64]) -> Tree {
+    let parents = parents.iter().copied().map(Some).chain([None]).collect();
+    Tree::new(parents, ages.to_vec(), vec![String::new(); ages.len()]).unwrap()
+}
+
+fn mutates(tree: &BinaryTree, node: usize, rate: f64, rng: &mut Random) -> bool {
+    rng.random::<f64>() > (-rate * tree.branch_length(node)).exp()
+}
+
+/// What a dating program would show of a tree: the inner branches on which a mutation fell.
+fn observe(truth: &BinaryTree, rate: f64, rng: &mut Random) -> Tree {
+    let mut shown = truth.clone();
+    for node in truth.postorder().into_iter().rev() {
+        if let Some(parent) = truth.parent(node)
+            && !truth.is_tip(node)
+            && !mutates(truth, node, rate, rng)
+        {
+            shown.set_age(node, shown.age(parent));
+        }
+    }
+    shown.to_tree(&[]).unwrap()
+}
+
+fn counted(tree: &Tree) -> Option<(usize, usize)> {
+    Unresolved::find(tree).map(|found| (found.hidden_coalescences(), found.freed_nodes()))
+}
+
+/// Simulating a tree, hiding branches and sampling a resolution must give back the coalescent.
+#[test]
+fn resolving_hidden_branches_restores_the_coalescent() {
+    let (prior, rng) = (Prior::serial(5), &mut Seed::new(1).rng());
+    let [direct, truths] = [(); 2].map(|()| prior.simulate(20_000, rng));
+    let [right, wrong] = [1.5, 3.0].map(|assumed| {
+        let restore = |truth: &BinaryTree| {
+            let Some(input) = Unresolved::find(&observe(truth, 1.5, rng)) else {
+                return truth.clone();
+            };
+            let mut chain = Resolution::new(&input, &prior.grid, Some(assumed), rng);
+            (0..40).for_each(|_| chain.update(&prior.grid, &prior.log_ne, false, rng));
+            chain.tree
+        };
+        discrepancy(&truths.iter().map(restore).collect::<Vec<_>>(), &direct)
+    });
+    assert!(right < AGREEMENT, "{right}");
+    assert!(wrong > AGREEMENT, "{wrong}");
+}
+
+/// In ((0, 1, 2), 3, 4), tips 2 and 4 have length zero. No inner node then has a known time, so
+/// plain rejection sampling draws from the posterior.
+#[test]
+fn freed_nodes_and_the_rate_match_rejection_sampling() {
+    let (mut prior, rng) = (Prior::serial(5), &mut Seed::new(2).rng());
+    prior.log_ne = vec![-1.0, -0.4, 0.5, 0.0];
+    let ages = [&prior.samples[..], &[prior.samples[2], prior.samples[4]]].concat();
+    let input = Unresolved::find(&tree(&[5, 5, 5, 6, 6, 6], &ages)).unwrap();
+
+    let (mut kept, mut kept_rates) = (Vec::new(), Vec::new());
+    for tree in prior.simulate(200_000, rng) {
+        let Some(shown) = clades(&tree).iter().position(|&clade| clade == 0b111) else {
+            continue;
+        };
+        let rate = (PRIOR_SD * rng.sample::<f64, _>(StandardNormal)).exp() / input.mean_branch;
+        let mut told = [2, 4].into_iter().chain(5..9);
+        if told.all(|node| mutates(&tree, node, rate, rng) == (node == shown)) {
+            kept.push(tree);
+            kept_rates.push(rate.ln());
+        }
+    }
+    assert!(kept.len() > 3000, "{}", kept.len());
+
+    let mut chain = Resolution::new(&input, &prior.grid, None, rng);
+    let next = |_| {
+        (0..4).for_each(|_| chain.update(&prior.grid, &prior.log_ne, false, rng));
+        (chain.tree.clone(), chain.parameters()[0].ln())
+    };
+    let (trees, rates): (Vec<_>, Vec<_>) = (0..40_000).map(next).unzip();
+    let errors = [discrepancy(&trees, &kept), z_score(&rates, &kept_rates)];
+    assert!(errors.iter().all(|&error| error < AGREEMENT), "{errors:?}");
+}
+
+#[test]
+fn finds_each_way_of_being_unresolved() {
+    // ((0, 1)3, 2)4, with the ages of tip 1 and node 3 varying.
+    let three = |tip, inner| counted(&tree(&[3, 3, 4, 4], &[0.0, tip, 0.0, inner, 2.0]));
+    assert_eq!(three(0.0, 1.0), None);
+    assert_eq!(three(0.0, 2.0 - 1e-7), None, "one short branch is chance");
+    assert_eq!(three(0.0, 2.1), None, "a summary tree keeps its times");
+    assert_eq!(three(0.0, 2.0), Some((1, 0)));
+    assert_eq!(three(1.0, 1.0), Some((0, 1)));
+    assert_eq!(three(2.0, 2.0), Some((1, 1)));
+    assert_eq!(
+        counted(&tree(&[3, 3, 3], &[0.0, 0.0, 0.0, 1.0])),
+        Some((1, 0))
+    );
+    assert_eq!(counted(&tree(&[3, 3, 3], &[0.0; 4])), None);
+
+    // (((0, 1)4, 2)5, 3)6, resolved by branches of a minimum length.
+    let ages = [0.0, 0.0, 0.0, 0.0, 1.0, 1.0 + 1e-7, 1.0 + 2e-7];
+    assert_eq!(counted(&tree(&[4, 4, 5, 6, 5, 6], &ages)), Some((2, 0)));
+}
+
+#[test]
+fn nodes_with_one_child_are_passed_through() {
+    // (((0, 1)3)4, 2)5)6: the branch from 3 to 5 has length, though a part of it has none.
+    let ages = [0.0, 0.0, 0.0, 1.0, 1.0, 2.0, 2.0];
+    assert_eq!(counted(&tree(&[3, 3, 5, 4, 5, 6], &ages)), None);
+}
+
+#[test]
+fn negative_branches_beside_a_polytomy_count_as_zero() {
+    // ((0, 1)5, (2, 3)6, 4)7: tip 1 is older than node 5, and node 6 than the root.
+    let ages = [0.0, 1.1, 0.0, 0.0, 0.0, 1.0, 2.05, 2.0];
+    let input = Unresolved::find(&tree(&[5, 5, 6, 6, 7, 7, 7], &ages)).unwrap();
+    assert_eq!((input.hidden_coalescences(), input.freed_nodes()), (2, 1));
+    assert_eq!(input.evidence[1], Evidence::Silent);
+    assert_eq!(input.root_height(), 2.05);
+}
+
+proptest! {
+    #![proptest_config(properties())]
+
+    /// Coarse, jittered ages give polytomies, tips of length zero and negative branches at once.
+    #[test]
+    fn resolutions_keep_what_the_input_shows(seed: u64, tips in 3..60_usize) {
+        let rng = &mut Seed::new(seed).rng();
+        let prior = Prior::serial(tips);
+        let mut rough = prior.simulate(1, rng).remove(0);
+        for node in 0..rough.node_count() {
+            let jitter = if rng.random_bool(0.1) { 0.01 } else { 0.0 };
+            rough.set_age(node, rough.age(node).round() + jitter);
+        }
+        let rough = rough.to_tree(&[]).unwrap();
+        let Some(input) = Unresolved::find(&rough) else { return Ok(()) };
+
+        let grid = Grid::equal(4, input.root_height()).unwrap();
+        let mut chain = Resolution::new(&input, &grid, None, rng);
+        let start = chain.tree.clone();
+        (0..50).for_each(|_| chain.update(&grid, &prior.log_ne, false, rng));
+        let tree = &chain.tree;
+        let mut below_root = (0..tree.node_count()).filter(|&node| node != tree.root());
+        prop_assert!(below_root.all(|node| tree.branch_length(node) > 0.0));
+        prop_assert!(rough.tips().all(|tip| tree.age(tip) == rough.age(tip)));
+        for group in &input.groups {
+            prop_assert_eq!(clades(tree)[group.top], clades(&start)[group.top]);
+            let stated = (0..rough.len()).any(|node| rough.age(node) == tree.age(group.top));
+            prop_assert_eq!(stated, !group.free);
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! A posterior sample of trees: one fit for each, on one grid, pooled.
+//!
+//! The trees are alternatives, so their posteriors are mixed, not multiplied. Draws take the trees
+//! in turn, so that every chain, and every stretch of one, holds the same mixture.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use ndarray::{Array2, Array3, s};
+use rayon::prelude::*;
+use skyshoe_genealogy::Events;
+use skyshoe_samplers::{Progress, Stage, field_names};
+use skyshoe_stats::{Draws, Summary};
+
+use crate::polytomies::Reading;
+use crate::sampled::most_trees;
+use crate::{Error, Fit, FitRecord, Genealogies, Model, PosteriorTree, Result};
+
+/// A larger set is thinned evenly to this many trees.
+const MAX_TREES: usize = 100;
+
+/// The least number of pooled draws in a chain, unless the settings give one.
+const DRAWS: usize = 1000;
+
+/// What one tree's fit gives to the pool.
+struct Share {
+    record: FitRecord,
+    /// The pooled draws that it supplies, counting through one chain after another.
+    places: Vec<usize>,
+    /// Their values, by parameter and place.
+    values: Array2<f64>,
+    genealogies: Vec<(usize, Events)>,
+}
+
+impl Model {
+    pub(crate) fn fit_posterior(&self, set: &[PosteriorTree]) -> Result<Fit> {
+        let readings = self.read_set(set)?;
+        let mut by_height: Vec<&Reading> = readings.iter().collect();
+        by_height.sort_by(|a, b| a.root_height().total_cmp(&b.root_height()));
+        // The median tree sets the grid and the prior: a stray tree from burn-in should not.
+        let design = self.design(by_height[by_height.len() / 2])?;
+
+        let trees = readings.len();
+        let per_chain = (self.settings.draws).unwrap_or(DRAWS.next_multiple_of(trees));
+        let finished = AtomicUsize::new(0);
+        let share = |(index, reading)| {
+            let model = Self {
+                seed: self.seed.child("posterior tree").index(index as u64),
+                progress: Arc::new(|_| ()),
+                ..self.clone()
+            };
+            let fit = model.fit_reading(design.clone(), reading)?;
+            (self.progress)(Progress {
+                stage: Stage::Sampling,
+                done: finished.fetch_add(1, Ordering::Relaxed) + 1,
+                total: trees,
+            });
+            Ok(Share::take(&fit, index, trees, per_chain))
+        };
+        let shares: Vec<Result<Share>> = readings.par_iter().enumerate().map(share).collect();
+        pool(
+            shares.into_iter().collect::<Result<_>>()?,
+            per_chain,
+            set.len(),
+        )
+    }
+
+    fn read_set(&self, set: &[PosteriorTree]) -> Result<Vec<Reading>> {
+        if set.is_empty() {
+            return Err(Error::Settings(
+                "the set of posterior trees is empty".into(),
+            ));
+        }
+        let offsets = set.iter().map(|one| one.offset);
+        if let Some(offset) = offsets
+            .into_iter()
+            .find(|offset| !(0.0..f64::MAX).contains(offset))
+        {
+            return Err(Error::Settings(format!(
+                "a posterior tree has the offset {offset}; it must be a finite age, at least 0"
+            )));
+        }
+        let used = set.len().min(MAX_TREES);
+        let chosen = (0..used).map(|rank| &set[rank * set.len() / used]);
+        chosen.map(|one| self.read(&one.tree, one.offset)).collect()
+    }
+}
+
+impl Share {
+    /// The part of the fit to tree number `index` of `trees` that goes into the pool.
+    fn take(fit: &Fit, index: usize, trees: usize, per_chain: usize) -> Self {
+        let (draws, columns) = (fit.draws(), field_names(fit.grid().cells()).len());
+        let places: Vec<usize> = (index..draws.chains() * per_chain).step_by(trees).collect();
+        let paired = (most_trees(fit.events().tips()) / trees).max(1);
+        let stride = places.len().div_ceil(paired);
+
+        let mut values = Array2::zeros((columns, places.len()));
+        let mut genealogies = Vec::new();
+        for (rank, &place) in places.iter().enumerate() {
+            let mut draw = place * draws.per_chain() / per_chain;
+            if rank.is_multiple_of(stride) {
+                let events;
+                (draw, events) = paired_draw_near(fit, draw);
+                genealogies.push((place, events.clone()));
+            }
+            let (chain, row) = (draw / draws.per_chain(), draw % draws.per_chain());
+            let all = draws.values();
+            (values.column_mut(rank)).assign(&all.slice(s![..columns, chain, row]));
+        }
+        Self {
+            record: fit.record().clone(),
+            places,
+            values,
+            genealogies,
+        }
+    }
+}
+
+/// The first draw from `draw` on whose times were kept, or else the last.
+fn paired_draw_near(fit: &Fit, draw: usize) -> (usize, &Events) {
+    match fit.genealogies() {
+        Genealogies::Fixed(events) => (draw, events),
+        Genealogies::Sampled(kept) => {
+            let next = kept.partition_point(|(other, _)| *other < draw);
+            let (draw, events) = &kept[next.min(kept.len() - 1)];
+            (*draw, events)
+        }
+    }
+}
+
+fn pool(shares: Vec<Share>, per_chain: usize, offered: usize) -> Result<Fit> {
+    let records: Vec<&FitRecord> = shares.iter().map(|share| &share.record).collect();
+    let names = field_names(records[0].grid.cells());
+    let mut values = Array3::zeros((names.len(), records[0].settings.chains, per_chain));
+    for share in &shares {
+        for (place, column) in share.places.iter().zip(share.values.columns()) {
+            (values.slice_mut(s![.., place / per_chain, place % per_chain])).assign(&column);
+        }
+    }
+    let draws =
+        Draws::new(names, values).map_err(|error| Error::Inconsistent(error.to_string()))?;
+
+    let mut summaries = draws.summaries();
+    for (parameter, summary) in summaries.iter_mut().enumerate() {
+        judge_within(summary, records.iter().map(|one| one.summaries[parameter]));
+    }
+    let record = FitRecord {
+        summaries,
+        converged: records.iter().all(|one| one.converged),
+        sampling_seconds: records.iter().map(|one| one.sampling_seconds).sum(),
+        thin: records.iter().map(|one| one.thin).fold(1, usize::max),
+        notices: notices(&records, offered),
+        ..records[0].clone()
+    };
+    let genealogies = shares.into_iter().flat_map(|share| share.genealogies);
+    Fit::from_parts(record, draws, Genealogies::Sampled(genealogies.collect()))
+}
+
+/// Gives a pooled summary the worst diagnostics of any one tree, as the trees ought to disagree.
+fn judge_within(pooled: &mut Summary, within: impl Iterator<Item = Summary> + Clone) {
+    // An undefined diagnostic is the worst of all, and `f64::max` would skip it.
+    let worst = |of: fn(Summary) -> f64, pick: fn(f64, f64) -> f64| {
+        let worse = |a: f64, b: f64| {
+            if (a + b).is_nan() {
+                f64::NAN
+            } else {
+                pick(a, b)
+            }
+        };
+        within.clone().map(of).reduce(worse).unwrap_or(f64::NAN)
+    };
+    pooled.r_hat = worst(|one| one.r_hat, f64::max);
+    pooled.ess_bulk = worst(|one| one.ess_bulk, f64::min);
+    pooled.ess_tail = worst(|one| one.ess_tail, f64::min);
+    pooled.frozen = within.clone().any(|one| one.frozen);
+}
+
+fn notices(records: &[&FitRecord], offered: usize) -> Vec<String> {
+    let trees = records.len();
+    let thinned = if trees < offered {
+        format!(", evenly spaced among {offered},")
+    } else {
+        String::new()
+    };
+    let mut notices = vec![format!(
+        "{trees} posterior tree(s){thinned} were fitted one by one and pooled, and R-hat and ESS are \
+         the worst within any tree; the trees already carry the population prior of the program \
+         that made them, which pulls this estimate towards that one"
+    )];
+    let unconverged = records.iter().filter(|one| !one.converged).count();
+    if unconverged > 0 {
+        notices.push(format!(
+            "the fits to {unconverged} of the {trees} trees did not converge"
+        ));
+    }
+    let mut remarks = records.iter().filter_map(|one| one.notices.first());
+    if let Some(first) = remarks.next() {
+        let count = 1 + remarks.count();
+        notices.push(format!(
+            "{count} of the {trees} fits gave a notice; in the first, {first}"
+        ));
+    }
+    notices
+}
