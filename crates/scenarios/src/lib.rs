@@ -1,12 +1,22 @@
 #![doc = include_str!("../README.md")]
 
 mod catalogue;
+mod design;
 mod error;
 mod metrics;
+mod recipe;
+mod results;
 mod sampling;
 mod scenario;
+mod study;
 
 pub use error::{Error, Result};
 pub use metrics::{Accuracy, Recovery};
+pub use recipe::{Cycles, Growth, Listed, Recipe};
+pub use results::{Difference, Group, Mean, MethodSummary, Missing, Results};
 pub use sampling::Sampling;
 pub use scenario::Scenario;
+pub use study::{
+    Cost, Example, Measure, MeasureResult, Method, PredictiveChecks, Progress, Row, Shard,
+    ShiftTest, SlurmJob, Study, Trial, WindowAccuracy,
+};

@@ -20,7 +20,7 @@ enum Scheme {
 
 /// `at_zero` tips at time 0, and the rest on (0, end) with density proportional to Ne^power.
 #[derive(Debug, Clone, Copy, PartialEq)]
-struct Window {
+pub(crate) struct Window {
     pub tips: usize,
     pub at_zero: usize,
     pub end: f64,
@@ -98,6 +98,13 @@ impl Sampling {
         };
         let at_zero = (window.at_zero as f64 / window.tips as f64 * tips as f64).round() as usize;
         Self::proportional(tips, at_zero.max(1), window.end, window.power)
+    }
+
+    pub(crate) fn window(&self) -> Option<Window> {
+        match self.0 {
+            Scheme::Given(_) => None,
+            Scheme::Random(window) => Some(window),
+        }
     }
 
     /// The curve whose intensity is the distribution function of the times, unless they are uniform.

@@ -13,7 +13,7 @@ pub(crate) type Curve = Arc<dyn Demography + Send + Sync>;
 #[derive(Clone)]
 pub struct Scenario {
     name: String,
-    curve: Curve,
+    pub(crate) curve: Curve,
     sampling: Sampling,
     sampling_weights: Option<Smooth>,
     cutoff: Option<f64>,
@@ -104,6 +104,12 @@ impl Scenario {
     pub fn truth(&self, end: f64, steps: usize) -> Vec<(f64, f64)> {
         let times = (0..=steps).map(|step| end * (step as f64 / steps as f64));
         times.map(|time| (time, self.curve.size(time))).collect()
+    }
+
+    /// The seed of a replicate, counting from 1, in any study that has this scenario and `seed`.
+    pub fn replicate_seed(&self, seed: u64, replicate: usize) -> Seed {
+        let scenario = Seed::new(seed).child(&self.name).index(self.tips() as u64);
+        scenario.index(replicate as u64)
     }
 
     /// Simulates one data set's sampling and coalescent times.

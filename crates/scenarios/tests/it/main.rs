@@ -1,0 +1,6 @@
+//! Tests through the public interface.
+
+mod design;
+mod metrics;
+mod scenario;
+mod study;
