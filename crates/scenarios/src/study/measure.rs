@@ -167,7 +167,7 @@ impl ShiftTest {
     pub fn new(at: f64, shifts: Vec<f64>, window: Window) -> Result<Self> {
         ensure!(
             at > window.start() && at < window.end(),
-            "the step to shift, at {at}, must lie inside the window {window}"
+            "the step to shift, at {at}, must lie inside the window"
         );
         for &shift in &shifts {
             ensure!(shift > 0.0, "a shift must be positive, not {shift}");
