@@ -2,6 +2,8 @@
 
 mod commands;
 mod console;
+mod options;
+mod progress;
 mod threads;
 
 use std::process::ExitCode;

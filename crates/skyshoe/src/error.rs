@@ -7,9 +7,75 @@ use std::path::{Path, PathBuf};
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// The input could not be used.
+    #[error(transparent)]
+    Input(#[from] skyshoe_io::Error),
+    /// The model could not be fitted.
+    #[error(transparent)]
+    Inference(#[from] skyshoe_inference::Error),
+    /// A settings file is not valid.
+    #[error("{path}: {problem}")]
+    Config {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong, with the key or the line.
+        problem: String,
+    },
     /// The output directory is taken.
     #[error("{0} already exists: choose another directory")]
     Exists(PathBuf),
+    /// The output directory holds an earlier run.
+    #[error(
+        "{0} already exists and holds a run: choose another directory, or replace the run with --force"
+    )]
+    RunExists(PathBuf),
+    /// The output directory holds something other than a run.
+    #[error(
+        "{0} already exists and is not a skyshoe run, so it is never replaced: choose another directory"
+    )]
+    NotReplaceable(PathBuf),
+    /// An input file has the place of one of the run's files.
+    #[error("the run would replace its own input, {0}: choose another directory")]
+    WouldReplaceInput(PathBuf),
+    /// There is no run to open.
+    #[error("{path} is not a skyshoe run: {reason}. Name a directory that `skyshoe fit` wrote")]
+    NotARun {
+        /// The directory.
+        path: PathBuf,
+        /// How that is known.
+        reason: &'static str,
+    },
+    /// The run was written in a format that this version does not read.
+    #[error(
+        "{path} has format version {version}: open it with the version of skyshoe that wrote it"
+    )]
+    FormatVersion {
+        /// The directory.
+        path: PathBuf,
+        /// Its `format_version`.
+        version: u32,
+    },
+    /// One of a run's files is missing, unreadable or changed.
+    #[error("the run is damaged: {path}: {problem}. Restore the file, or fit again")]
+    Damaged {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        problem: String,
+    },
+    /// Runs in different units of time cannot share axes.
+    #[error(
+        "{first}, but {other}: draw them in separate panels, or fit one again with --time-scale"
+    )]
+    Units {
+        /// One run and its unit.
+        first: String,
+        /// A run with another unit.
+        other: String,
+    },
+    /// A figure was asked to start at or after the last sample.
+    #[error("{0} is not before the last sample, so there is nothing to draw")]
+    NothingToDraw(String),
     /// A write failed.
     #[error("cannot write {path}")]
     Write {

@@ -1,11 +1,23 @@
 #![doc = include_str!("../README.md")]
 
+mod config;
+mod dataset;
 mod error;
+mod figures;
 pub mod files;
+mod run;
+mod timescale;
 
+pub use config::{Config, GridTimes};
+pub use dataset::{Dataset, Provenance};
 pub use error::Error;
+pub use figures::{curve, overlay};
+pub use run::{Existing, Run};
 pub use skyshoe_genealogy as genealogy;
+pub use skyshoe_inference as inference;
 pub use skyshoe_io as io;
 pub use skyshoe_priors as priors;
 pub use skyshoe_report as report;
+pub use skyshoe_samplers as samplers;
 pub use skyshoe_stats as stats;
+pub use timescale::Timescale;

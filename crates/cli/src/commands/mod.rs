@@ -1,7 +1,9 @@
 //! The subcommands. Each is a file with an `Args` struct, whose doc comment is its help text.
 
 mod completions;
+mod fit;
 mod inspect;
+mod plot;
 
 use anyhow::Result;
 
@@ -10,6 +12,8 @@ use crate::Outcome;
 #[derive(clap::Subcommand)]
 pub enum Command {
     Inspect(Box<inspect::Args>),
+    Fit(fit::Args),
+    Plot(plot::Args),
     Completions(completions::Args),
 }
 
@@ -17,6 +21,8 @@ impl Command {
     pub fn run(self) -> Result<Outcome> {
         match self {
             Self::Inspect(args) => args.run(),
+            Self::Fit(args) => args.run(),
+            Self::Plot(args) => args.run(),
             Self::Completions(args) => args.run(),
         }
     }

@@ -1,4 +1,8 @@
 //! The `skyshoe` binary, run as a user runs it.
 
+mod degenerate;
+mod fit;
+mod plot;
+mod safety;
 mod support;
 mod usage;

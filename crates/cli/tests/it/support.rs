@@ -1,8 +1,12 @@
 //! A scratch directory in which to run the binary.
 
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fmt::Debug;
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
+use std::str::FromStr;
 
 use tempfile::TempDir;
 
@@ -59,5 +63,52 @@ impl Sandbox {
     pub fn refuses(&self, arguments: &str, cause: &str) {
         let Printed { stderr, .. } = self.run(arguments, 1);
         assert!(stderr.contains(cause), "no {cause:?} in: {stderr}");
+    }
+}
+
+/// Runs.
+impl Sandbox {
+    /// A sandbox that holds the shipped example as `tree.nwk`.
+    pub fn with_tree() -> Self {
+        let sandbox = Self::new();
+        sandbox.write(
+            "tree.nwk",
+            include_str!("../../../../examples/simulated.nwk"),
+        );
+        sandbox
+    }
+
+    /// The `summary.json` of a run.
+    pub fn summary(&self, run: &str) -> serde_json::Value {
+        serde_json::from_str(&self.read(&format!("{run}/summary.json"))).unwrap()
+    }
+
+    /// A column of a tab-separated file.
+    #[track_caller]
+    pub fn column<T: FromStr<Err: Debug>>(&self, file: &str, name: &str) -> Vec<T> {
+        let text = self.read(file);
+        let mut rows = text.lines().map(|line| line.split('\t'));
+        let index = rows
+            .next()
+            .unwrap()
+            .position(|other| other == name)
+            .unwrap();
+        rows.map(|mut row| row.nth(index).unwrap().parse().unwrap())
+            .collect()
+    }
+
+    /// The name and the bytes of everything in a directory, hidden entries included.
+    pub fn snapshot(&self, directory: &str) -> BTreeMap<OsString, Vec<u8>> {
+        let entries = fs::read_dir(self.path(directory))
+            .unwrap()
+            .map(Result::unwrap);
+        entries
+            .map(|entry| {
+                (
+                    entry.file_name(),
+                    fs::read(entry.path()).unwrap_or_default(),
+                )
+            })
+            .collect()
     }
 }

@@ -2,9 +2,11 @@
 
 use std::io::{self, Write};
 
+use skyshoe_io::spreadsheet_text;
+
 /// Writes a tab-separated table a field at a time. Give it a `Vec` or a buffered file.
 ///
-/// It never quotes, so the table can be split at tabs, and is fast enough for millions of draws.
+/// Numbers skip the checks that a general CSV writer makes of each field, which matters for draws.
 #[derive(Debug)]
 pub struct Tsv<W> {
     out: W,
@@ -39,14 +41,9 @@ impl<W: Write> Tsv<W> {
 
     /// Writes text, which may be empty, so that it stays one field and stays text.
     ///
-    /// Tabs and line breaks become spaces, double quotes become single, and an apostrophe goes
-    /// before what a spreadsheet would run as a formula.
+    /// See [`spreadsheet_text`] for what is changed.
     pub fn text(&mut self, text: &str) -> io::Result<&mut Self> {
-        let mut text = text.replace(char::is_control, " ").replace('"', "'");
-        if text.trim_start().starts_with(['=', '+', '-', '@']) {
-            text.insert(0, '\'');
-        }
-        self.field(&text)
+        self.field(&spreadsheet_text(text))
     }
 
     /// Ends the current row.

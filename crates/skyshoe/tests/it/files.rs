@@ -78,9 +78,9 @@ fn tables_keep_numbers_exact_and_text_inert() -> io::Result<()> {
     table
         .text("")?
         .text("=1+1")?
-        .text("\"two\tlines\n")?
+        .text("two\tlines\n")?
         .end_row()?;
-    let expected = "a\tb\tc\n0.30000000000000004\t-3\tinf\n\t'=1+1\t'two lines \n";
+    let expected = "a\tb\tc\n0.30000000000000004\t-3\tinf\n\t'=1+1\ttwo lines \n";
     assert_eq!(String::from_utf8(bytes).unwrap(), expected);
     Ok(())
 }

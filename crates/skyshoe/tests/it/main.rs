@@ -1,3 +1,4 @@
 //! The facade, used as a library user would.
 
 mod files;
+mod run;

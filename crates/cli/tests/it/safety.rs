@@ -1,0 +1,107 @@
+//! Nothing that goes wrong in `fit` may damage an earlier result, or a file of the user's.
+
+use std::fs;
+
+use crate::support::Sandbox;
+
+const QUICK: &str = "--cells 20 --draws 50";
+
+fn with_run() -> Sandbox {
+    let sandbox = Sandbox::with_tree();
+    sandbox.run(&format!("fit tree.nwk --out run --seed 1 {QUICK}"), 3);
+    sandbox
+}
+
+#[test]
+fn a_taken_directory_is_refused_before_the_input_is_read() {
+    let sandbox = with_run();
+    sandbox.refuses("fit missing.nwk --out run", "--force");
+    fs::create_dir(sandbox.path("theirs")).unwrap();
+    sandbox.write("theirs/summary.json", "{\"format_version\": 1}");
+    for out in ["theirs", "tree.nwk", "."] {
+        sandbox.refuses(
+            &format!("fit missing.nwk --force --out {out}"),
+            "not a skyshoe run",
+        );
+    }
+    sandbox.refuses("fit missing.nwk --out tree.nwk/run", "cannot write");
+}
+
+#[test]
+fn force_replaces_the_run_and_nothing_else() {
+    let sandbox = with_run();
+    let tree = sandbox.read("tree.nwk");
+    sandbox.write("run/tree.nwk", &tree);
+    sandbox.write("run/checks.tsv", "of the earlier run");
+    sandbox.run(
+        &format!("fit run/tree.nwk --out run --force --seed 2 {QUICK}"),
+        3,
+    );
+    assert_eq!(sandbox.summary("run")["seed"], 2);
+    assert_eq!(sandbox.read("run/tree.nwk"), tree);
+    assert!(!sandbox.path("run/checks.tsv").exists());
+
+    sandbox.write("run/checks.tsv", &tree);
+    sandbox.refuses(
+        &format!("fit run/checks.tsv --out run --force {QUICK}"),
+        "its own input",
+    );
+    assert_eq!(sandbox.read("run/checks.tsv"), tree);
+}
+
+#[test]
+fn bad_input_is_named_and_leaves_the_earlier_run() {
+    let sandbox = with_run();
+    let before = sandbox.snapshot("run");
+    let tree = sandbox.read("tree.nwk");
+    let cases = [
+        ("truncated.nwk", &tree[..tree.len() / 2]),
+        ("nan.nwk", "((a:1,b:NaN):1,c:2);"),
+        (
+            "impossible.tsv",
+            "time\tevent\n0\tsample\n1\tcoalescence\n2\tsample\n",
+        ),
+        ("empty.nwk", ""),
+    ];
+    for (name, text) in cases {
+        sandbox.write(name, text);
+        sandbox.refuses(&format!("fit {name} --out run --force"), name);
+        assert!(sandbox.snapshot("run") == before);
+    }
+}
+
+/// A limit on the size of files fails a write part of the way through, as a full disk does.
+#[cfg(unix)]
+#[test]
+fn a_full_disk_leaves_everything_as_it_was() {
+    let sandbox = with_run();
+    sandbox.write("figure.svg", "earlier");
+    let before = [".", "run"].map(|directory| sandbox.snapshot(directory));
+    let commands = [
+        // The first file fails.
+        format!("fit tree.nwk --out run --force {QUICK}"),
+        // The draws fit, and a later file fails.
+        "fit tree.nwk --out run --force --cells 2 --draws 2".to_owned(),
+        format!("fit tree.nwk --out new {QUICK}"),
+        "plot run --out figure.svg".to_owned(),
+    ];
+    for arguments in commands {
+        let output = std::process::Command::new("sh")
+            .args([
+                "-c",
+                "trap '' XFSZ; ulimit -f 4; exec \"$@\"",
+                "sh",
+                env!("CARGO_BIN_EXE_skyshoe"),
+            ])
+            .args(arguments.split(' '))
+            .current_dir(sandbox.path("."))
+            .output()
+            .unwrap();
+        let stderr = String::from_utf8(output.stderr).unwrap();
+        assert!(
+            output.status.code() == Some(1) && stderr.contains("cannot write"),
+            "{stderr}"
+        );
+        assert!([".", "run"].map(|directory| sandbox.snapshot(directory)) == before);
+    }
+}

@@ -1,0 +1,113 @@
+//! Settings files.
+
+use std::io::Read;
+use std::path::Path;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use skyshoe_inference::Settings;
+use skyshoe_io::{Options, Source, Time};
+use toml::Table;
+
+use crate::{Dataset, Error};
+
+/// Far more than any settings need, and less than the tree that someone names by mistake.
+const MAX_BYTES: u64 = 4 << 20;
+
+/// Everything that decides a run but its input files.
+///
+/// In TOML the keys of all the parts stand side by side, named as the command's options are.
+#[derive(Debug, Clone, Default)]
+pub struct Config {
+    /// The model and the sampler.
+    pub settings: Settings,
+    /// How to read the input.
+    pub input: Options,
+    /// Settings that may be dates, and so wait for the input's calendar.
+    pub times: GridTimes,
+}
+
+/// The times that shape the grid, each an age or a date.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+pub struct GridTimes {
+    /// Where the open last cell starts.
+    pub cutoff: Option<Time>,
+    /// The boundaries between cells.
+    pub boundaries: Option<Vec<Time>>,
+}
+
+impl Config {
+    /// Reads a TOML file. Paths in it are relative to its directory.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let invalid = |problem: String| Error::Config {
+            path: path.to_owned(),
+            problem,
+        };
+        let mut bytes = Vec::new();
+        let read = Source::open(path)?
+            .text()?
+            .take(MAX_BYTES)
+            .read_to_end(&mut bytes);
+        if read.map_err(|cause| invalid(cause.to_string()))? as u64 == MAX_BYTES {
+            return Err(invalid(format!(
+                "settings may take at most {} MiB",
+                MAX_BYTES >> 20
+            )));
+        }
+        let mut config = Self::parse(&String::from_utf8_lossy(&bytes)).map_err(invalid)?;
+        config.input = config.input.relative_to(path.parent().unwrap_or(path));
+        Ok(config)
+    }
+
+    /// The settings, with dates turned into ages by the data's calendar.
+    pub fn settings_for(&self, dataset: &Dataset) -> Result<Settings, Error> {
+        let mut settings = self.settings.clone();
+        if let Some(cutoff) = &self.times.cutoff {
+            settings.cutoff = Some(dataset.age(cutoff)?);
+        }
+        if let Some(times) = &self.times.boundaries {
+            let mut ages = times
+                .iter()
+                .map(|time| dataset.age(time))
+                .collect::<Result<Vec<_>, _>>()?;
+            // Dates are listed oldest first as a rule, and ages youngest first.
+            ages.sort_by(f64::total_cmp);
+            settings.boundaries = Some(ages);
+        }
+        Ok(settings)
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let table: Table = text.parse().map_err(explain)?;
+        // Unlike TOML, JSON keeps the names of options that are not set.
+        let input_keys = serde_json::json!(Options::default());
+        let [mut settings, mut input, mut times] = std::array::from_fn(|_| Table::new());
+        for (key, value) in table {
+            let key = key.to_lowercase().replace('-', "_");
+            let part = match key.as_str() {
+                "cutoff" | "boundaries" => &mut times,
+                _ if input_keys.get(&key).is_some() => &mut input,
+                _ => &mut settings,
+            };
+            if part.insert(key.clone(), value).is_some() {
+                return Err(format!("`{key}` is set twice"));
+            }
+        }
+        Ok(Self {
+            settings: convert(settings)?,
+            input: convert(input)?,
+            times: convert(times)?,
+        })
+    }
+}
+
+fn convert<T: DeserializeOwned>(table: Table) -> Result<T, String> {
+    table
+        .try_into()
+        .map_err(|error| explain(error).replace('\n', " "))
+}
+
+fn explain(error: toml::de::Error) -> String {
+    error.to_string().trim_end().to_owned()
+}

@@ -1,0 +1,110 @@
+//! Input that is ready to fit, and what a run remembers of it.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use skyshoe_inference::{Data, PosteriorTree};
+use skyshoe_io::{Genealogy, Input, Options, Time};
+
+use crate::{Error, Timescale};
+
+/// A genealogy with its calendar and its origin.
+#[derive(Debug, Clone)]
+pub struct Dataset {
+    pub(crate) data: Data,
+    pub(crate) provenance: Provenance,
+    root_height: f64,
+}
+
+/// Where a run's data came from, and what its ages mean.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Provenance {
+    /// The files, as they were named.
+    pub files: Vec<String>,
+    /// How they were read.
+    pub options: Options,
+    /// SHA-256 of the data as read. Runs on the same data have the same hash.
+    pub hash: String,
+    /// The unit and the origin of ages.
+    pub timescale: Timescale,
+    /// What was found, assumed or changed in reading.
+    pub notices: Vec<String>,
+}
+
+impl Dataset {
+    /// Reads a dated tree, a set of trees or an event table. The path `-` is standard input.
+    pub fn read(paths: &[impl AsRef<Path>], options: &Options) -> Result<Self, Error> {
+        let mut dataset = Self::from(skyshoe_io::read(paths, options)?);
+        let names = paths.iter().map(|path| path.as_ref().display().to_string());
+        dataset.provenance.files = names.collect();
+        dataset.provenance.options = options.clone();
+        Ok(dataset)
+    }
+
+    /// Where the data came from.
+    pub fn provenance(&self) -> &Provenance {
+        &self.provenance
+    }
+
+    /// The age that a time, which may be a date, stands for in these data.
+    pub fn age(&self, time: &Time) -> Result<f64, Error> {
+        Ok(time.age(
+            self.provenance.timescale.calendar.as_ref(),
+            self.root_height,
+        )?)
+    }
+}
+
+impl From<Input> for Dataset {
+    fn from(input: Input) -> Self {
+        let (root_height, data) = match input.genealogy {
+            Genealogy::Events(events) => (events.root_height(), Data::Events(events)),
+            Genealogy::Tree(tree) => (tree.root_height(), Data::Tree(tree)),
+            Genealogy::Posterior(trees) => {
+                let heights = trees
+                    .iter()
+                    .map(|(tree, offset)| tree.root_height() + offset);
+                let oldest = heights.fold(0.0, f64::max);
+                let trees = trees
+                    .into_iter()
+                    .map(|(tree, offset)| PosteriorTree { tree, offset });
+                (oldest, Data::Posterior(trees.collect()))
+            }
+        };
+        let provenance = Provenance {
+            files: Vec::new(),
+            options: Options::default(),
+            hash: input.hash,
+            timescale: Timescale {
+                calendar: input.calendar,
+                unit: input.time_unit,
+                youngest_age: input.youngest_age,
+            },
+            notices: input.notices,
+        };
+        Self {
+            data,
+            provenance,
+            root_height,
+        }
+    }
+}
+
+impl Provenance {
+    /// Every file that was read.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        let Options {
+            dates,
+            node_data,
+            keep,
+            drop,
+            ..
+        } = &self.options;
+        let extras = [dates, node_data, keep, drop]
+            .into_iter()
+            .flatten()
+            .cloned();
+        self.files.iter().map(PathBuf::from).chain(extras)
+    }
+}

@@ -1,0 +1,180 @@
+//! The run directory.
+
+use std::borrow::Cow;
+use std::error::Error as StdError;
+use std::fs::{self, File};
+use std::io::{BufReader, Write};
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use skyshoe_inference::{Fit, FitRecord, Genealogies};
+
+use super::draws::{self, Fingerprint};
+use super::summary::{FORMAT_VERSION, PROGRAM, Signature, SummaryFile};
+use super::{Run, trajectory};
+use crate::files::{NewDirectory, is_vacant};
+use crate::{Error, Provenance};
+
+const SUMMARY: &str = "summary.json";
+const STATE: &str = "state.json";
+const DRAWS: &str = "draws.tsv";
+const TRAJECTORY: &str = "trajectory.tsv";
+const FIGURE: &str = "trajectory.svg";
+const REPORT: &str = "report.html";
+
+/// The files that go when a run is replaced: its own, and those that other commands derive from it.
+const FILES: &[&str] = &[
+    SUMMARY,
+    STATE,
+    DRAWS,
+    TRAJECTORY,
+    FIGURE,
+    REPORT,
+    "checks.tsv",
+    "checks.svg",
+];
+
+/// What to do if the output directory already holds a run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Existing {
+    /// Fail, and change nothing.
+    Refuse,
+    /// Replace the run's files once the new ones are complete. Other files are left alone.
+    Replace,
+}
+
+/// `state.json`: with the draws, all that is needed to open a run again.
+#[derive(Serialize, Deserialize)]
+struct State<'a> {
+    provenance: Cow<'a, Provenance>,
+    draws: Fingerprint,
+    record: Cow<'a, FitRecord>,
+    genealogies: Cow<'a, Genealogies>,
+}
+
+impl Run {
+    /// Writes the run's tables, figure and report to a directory that is new or empty.
+    pub fn save(&self, directory: impl AsRef<Path>) -> Result<(), Error> {
+        self.save_with(directory, Existing::Refuse)
+    }
+
+    /// As [`save`](Self::save), with a choice about an earlier run. A failure leaves that run intact.
+    pub fn save_with(&self, directory: impl AsRef<Path>, existing: Existing) -> Result<(), Error> {
+        let fit = &self.fit;
+        let state = State {
+            provenance: Cow::Borrowed(&self.provenance),
+            draws: Fingerprint::of(fit.draws()),
+            record: Cow::Borrowed(fit.record()),
+            genealogies: Cow::Borrowed(fit.genealogies()),
+        };
+        spare_inputs(directory.as_ref(), &self.provenance)?;
+        let mut directory = start(directory.as_ref(), existing)?;
+        directory.write_with(DRAWS, |file| draws::write(fit.draws(), file))?;
+        directory.write_with(STATE, |file| Ok(serde_json::to_writer(file, &state)?))?;
+        directory.write_with(TRAJECTORY, |file| trajectory::write(self, file))?;
+        directory.write(FIGURE, self.figure().to_svg())?;
+        directory.write(REPORT, self.report().to_html())?;
+        directory.write_with(SUMMARY, |file| {
+            serde_json::to_writer_pretty(&mut *file, &SummaryFile::of(self))?;
+            writeln!(file)
+        })?;
+        directory.commit()
+    }
+
+    /// Fails if [`save_with`](Self::save_with) would refuse the directory: call it before a long fit.
+    pub fn check_destination(directory: impl AsRef<Path>, existing: Existing) -> Result<(), Error> {
+        start(directory.as_ref(), existing).map(drop)
+    }
+
+    /// Opens a saved run. It has exactly the draws that were saved, and does not need its input.
+    pub fn open(directory: impl AsRef<Path>) -> Result<Self, Error> {
+        let directory = directory.as_ref();
+        let version = format_version(directory)?;
+        if version != FORMAT_VERSION {
+            return Err(Error::FormatVersion {
+                path: directory.to_owned(),
+                version,
+            });
+        }
+        let state: State = load(directory, STATE, json)?;
+        let draws = load(directory, DRAWS, |file| draws::read(file, &state.draws))?;
+        let fit = Fit::from_parts(
+            state.record.into_owned(),
+            draws,
+            state.genealogies.into_owned(),
+        )
+        .map_err(|cause| damaged(directory, STATE, cause))?;
+        Ok(Self {
+            fit,
+            provenance: state.provenance.into_owned(),
+        })
+    }
+}
+
+fn start(directory: &Path, existing: Existing) -> Result<NewDirectory, Error> {
+    if is_vacant(directory)? {
+        return NewDirectory::create(directory);
+    }
+    match (format_version(directory), existing) {
+        (Ok(_), Existing::Replace) => NewDirectory::replacing(directory, FILES),
+        (Ok(_), Existing::Refuse) => Err(Error::RunExists(directory.to_owned())),
+        (Err(_), _) => Err(Error::NotReplaceable(directory.to_owned())),
+    }
+}
+
+/// Fails if one of the inputs is among the files that saving would replace.
+fn spare_inputs(directory: &Path, provenance: &Provenance) -> Result<(), Error> {
+    let doomed: Vec<_> = FILES
+        .iter()
+        .flat_map(|name| fs::canonicalize(directory.join(name)))
+        .collect();
+    let mut inputs = provenance.paths();
+    match inputs.find(|input| fs::canonicalize(input).is_ok_and(|input| doomed.contains(&input))) {
+        Some(input) => Err(Error::WouldReplaceInput(input)),
+        None => Ok(()),
+    }
+}
+
+fn format_version(directory: &Path) -> Result<u32, Error> {
+    let not_a_run = |reason| {
+        Err(Error::NotARun {
+            path: directory.to_owned(),
+            reason,
+        })
+    };
+    if !directory.is_dir() {
+        return not_a_run("there is no such directory");
+    }
+    if !directory.join(SUMMARY).exists() {
+        return not_a_run("it has no summary.json");
+    }
+    match load(directory, SUMMARY, json::<Signature>)? {
+        Signature {
+            program,
+            format_version,
+        } if program == PROGRAM => Ok(format_version),
+        _ => not_a_run("another program wrote its summary.json"),
+    }
+}
+
+fn load<T>(
+    directory: &Path,
+    name: &str,
+    parse: impl FnOnce(File) -> Result<T, Box<dyn StdError>>,
+) -> Result<T, Error> {
+    let file = File::open(directory.join(name)).map_err(Box::from);
+    file.and_then(parse)
+        .map_err(|cause| damaged(directory, name, cause))
+}
+
+fn json<T: DeserializeOwned>(file: File) -> Result<T, Box<dyn StdError>> {
+    Ok(serde_json::from_reader(BufReader::new(file))?)
+}
+
+fn damaged(directory: &Path, name: &str, cause: impl ToString) -> Error {
+    Error::Damaged {
+        path: directory.join(name),
+        problem: cause.to_string(),
+    }
+}

@@ -1,0 +1,55 @@
+//! A fit together with what is known of its input.
+
+mod diagnostics;
+mod directory;
+mod draws;
+mod page;
+mod summary;
+mod trajectory;
+mod words;
+
+use skyshoe_inference::{Fit, Model};
+
+pub use self::directory::Existing;
+use crate::{Dataset, Error, Provenance, Timescale};
+
+/// A finished analysis, which can be described, drawn, saved and opened again.
+#[derive(Debug)]
+pub struct Run {
+    fit: Fit,
+    provenance: Provenance,
+}
+
+impl Run {
+    /// Fits a model to data, on the current rayon pool.
+    pub fn new(model: &Model, dataset: &Dataset) -> Result<Self, Error> {
+        Ok(Self {
+            fit: model.fit(&dataset.data)?,
+            provenance: dataset.provenance.clone(),
+        })
+    }
+
+    /// The posterior.
+    pub fn fit(&self) -> &Fit {
+        &self.fit
+    }
+
+    /// Where the data came from.
+    pub fn provenance(&self) -> &Provenance {
+        &self.provenance
+    }
+
+    /// The unit and the origin of ages.
+    pub fn timescale(&self) -> &Timescale {
+        &self.provenance.timescale
+    }
+
+    /// What the user should know of the reading, and then of the fit.
+    pub fn notices(&self) -> impl Iterator<Item = &str> {
+        self.provenance
+            .notices
+            .iter()
+            .chain(self.fit.notices())
+            .map(String::as_str)
+    }
+}

@@ -1,0 +1,115 @@
+//! A run in a few sentences.
+
+use skyshoe_report::significant;
+use skyshoe_stats::Summary;
+
+use super::Run;
+use super::diagnostics::Diagnostics;
+
+impl Run {
+    /// What was fitted, what it shows and whether the chains converged, a sentence an item.
+    pub fn describe(&self) -> Vec<String> {
+        let mut sentences = vec![self.setting()];
+        // The numbers of an unconverged run must not be quoted as findings.
+        if self.fit.converged() {
+            sentences.extend(self.findings());
+        }
+        sentences.push(self.convergence());
+        sentences
+    }
+
+    pub(super) fn setting(&self) -> String {
+        let events = self.fit.events();
+        let cells = self.fit.grid().cells();
+        format!(
+            "{} on {} tips and {cells} cell{}; the root is at {}.",
+            self.fit.name(),
+            events.tips(),
+            if cells == 1 { "" } else { "s" },
+            self.timescale()
+                .describe(events.root_height(), events.root_height() / 100.0),
+        )
+    }
+
+    pub(super) fn findings(&self) -> Vec<String> {
+        let cells = self.fit.trajectory();
+        let informed = || (0..cells.len()).filter(|&cell| self.fit.counts().exposure[cell] > 0.0);
+        // Ranking by the bounds, not the medians, passes over cells that are extreme only by noise.
+        let lowest = informed().min_by(|&a, &b| cells[a].upper95.total_cmp(&cells[b].upper95));
+        let highest = informed().max_by(|&a, &b| cells[a].lower95.total_cmp(&cells[b].lower95));
+        let (Some(latest), Some(lowest), Some(highest)) = (informed().next(), lowest, highest)
+        else {
+            return Vec::new();
+        };
+        let when = match latest {
+            _ if cells.len() == 1 => "throughout".to_owned(),
+            0 => "at the last sample".to_owned(),
+            cell => format!(
+                "around {}, the latest time with two lineages",
+                self.moment(cell)
+            ),
+        };
+        let unit = self.timescale().unit_name();
+        let mut sentences = vec![format!(
+            "Ne × generation time, in {unit}, is {} {when}.",
+            estimate(&cells[latest], "95% interval ")
+        )];
+        if cells[highest].lower95 > cells[lowest].upper95 {
+            let [low, high] = [lowest, highest].map(|cell| {
+                format!(
+                    "{} around {}",
+                    estimate(&cells[cell], ""),
+                    self.moment(cell)
+                )
+            });
+            sentences.push(format!("It is as low as {low}, and as high as {high}."));
+        } else if cells.len() > 1 {
+            sentences.push("A constant size would fit inside the 95% band throughout.".to_owned());
+        }
+        sentences
+    }
+
+    pub(super) fn convergence(&self) -> String {
+        let Diagnostics {
+            max_r_hat,
+            min_ess_bulk,
+            min_ess_tail,
+            frozen,
+        } = Diagnostics::of(&self.fit);
+        let draws = self.fit.draws();
+        let sample = format!("{} × {} draws", draws.chains(), draws.per_chain());
+        let ess = min_ess_bulk.min(min_ess_tail).floor();
+        // Rounded up, so that a failing R-hat is never shown as 1.010.
+        let r_hat = (max_r_hat * 1000.0).ceil() / 1000.0;
+        let worst =
+            format!("the worst R-hat is {r_hat:.3} and the worst effective sample size {ess}");
+        if self.fit.converged() {
+            return format!("Converged: in {sample}, {worst}.");
+        }
+        let cause = if r_hat.is_nan() || ess.is_nan() {
+            format!("{sample} cannot be diagnosed")
+        } else if frozen {
+            format!("in {sample}, a chain never moved")
+        } else {
+            let (most, least) = (Summary::MAX_R_HAT, Summary::MIN_ESS);
+            format!("in {sample}, {worst}, where at most {most} and at least {least} are needed")
+        };
+        let remedy = match self.fit.settings().draws {
+            Some(_) => "Raise --draws, or leave it out to run until converged",
+            None => "Run longer with --thin, or try fewer --cells",
+        };
+        format!("NOT CONVERGED: {cause}. Do not rely on these estimates. {remedy}.")
+    }
+
+    fn moment(&self, cell: usize) -> String {
+        let grid = self.fit.grid();
+        self.timescale()
+            .describe(grid.midpoints()[cell], grid.widths()[cell])
+    }
+}
+
+fn estimate(log_ne: &Summary, label: &str) -> String {
+    let [median, lower, upper] =
+        [log_ne.median, log_ne.lower95, log_ne.upper95].map(|x| significant(x.exp()));
+    format!("{median} ({label}{lower} to {upper})")
+}
