@@ -94,6 +94,9 @@ impl Claim<'_> {
         let meaning = if found.notation == Notation::Age {
             timing.youngest_age = Some(0.0 - agreement.origin);
             "ages before present".to_owned()
+        } else if !agreement.confirms && options.time_unit.is_none() {
+            "dates, but too alike to show the unit of time (for a calendar, give --time-unit)"
+                .to_owned()
         } else if YEARS.contains(&agreement.origin) {
             timing.calendar = Some(Calendar::new(agreement.origin, found.unit.clone())?);
             timing.unit = Some(found.unit.clone());
@@ -105,9 +108,6 @@ impl Claim<'_> {
             "The values in {place} are read as {meaning}; {} agree with the tree.",
             found.score()
         ));
-        if !agreement.confirms && timing.unit.is_some() && options.time_unit.is_none() {
-            notices.push("The dates are too close together to confirm that unit; if it is wrong, give --time-unit.".into());
-        }
         if !agreement.outliers.is_empty() {
             notices.push(format!(
                 "These keep their place in the tree, which is not at their date: {}.",
@@ -134,7 +134,7 @@ impl Claim<'_> {
                 "the dates in {place} count days, as a spreadsheet stores them; write them as 2016-06-20"
             ),
             Some(rate) => format!(
-                "the branch lengths are proportional to the dates in {place}, but in another unit, as in a clock tree in substitutions; --time-scale {} gives them the dates' unit",
+                "the branch lengths are proportional to the dates in {place}, but in another unit, as in a clock tree in substitutions; --time-scale {} gives them the dates' unit{otherwise}",
                 significant(rate * options.time_scale.unwrap_or(1.0))
             ),
             None => format!(

@@ -172,7 +172,7 @@ impl Evidence<'_> {
             return Ok(None);
         };
         if found.agreement.holds {
-            return match is_certain && options.time_unit.is_some() {
+            return match is_certain {
                 true => claim.accept(found, options, notices).map(Some),
                 false => Ok(None),
             };

@@ -67,6 +67,15 @@ fn date_tables_read_the_same_however_they_are_saved() {
 }
 
 #[test]
+fn dates_that_are_all_alike_give_no_unit() {
+    let input = read_with_file("(a:5,b:5);", "dates", "a,1993\nb,1993\n").unwrap();
+    assert_notice(&input, "give --time-unit");
+    assert_eq!((input.calendar, input.time_unit), (None, None));
+    let told = read("(a_2020-07-20:5,b_2020-07-20:5);", "time_unit = 'days'");
+    assert_eq!(last_day(told), "2020-07-20");
+}
+
+#[test]
 fn numbers_may_be_ages() {
     for table in ["taxon age\na 11\nb 10\nc 12\n", "a,11\nb,10\nc,12\n"] {
         let input = read_with_file(PLAIN, "dates", table).unwrap();
