@@ -11,7 +11,7 @@ pub struct Bar(ProgressBar);
 impl Bar {
     pub fn new() -> Self {
         let style = ProgressStyle::with_template(
-            "{msg:10} [{bar:30}] {human_pos}/{human_len} sweeps, {elapsed}",
+            "{msg:10} [{bar:30}] {human_pos}/{human_len} in {elapsed}",
         );
         let style = style.expect("the template is valid").progress_chars("=> ");
         Self(ProgressBar::no_length().with_style(style))

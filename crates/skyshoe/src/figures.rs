@@ -8,6 +8,8 @@ use skyshoe_stats::Summary;
 
 use crate::{Error, Run, Timescale};
 
+const NOT_CONVERGED: &str = "not converged";
+
 /// A fit's estimate, labelled with its model's name, to draw in a [`TrajectoryPlot`].
 pub fn curve(fit: &Fit) -> Curve {
     Curve::new(
@@ -46,9 +48,14 @@ impl Run {
     /// The plot in [`figure`](Self::figure), to add to or to put in a grid.
     pub fn plot(&self) -> TrajectoryPlot {
         let events = self.fit().events();
-        TrajectoryPlot::new(self.timescale().axis())
+        let plot = TrajectoryPlot::new(self.timescale().axis())
             .curve(curve(self.fit()))
-            .rugs(events.samples(), events.coalescences())
+            .rugs(events.samples(), events.coalescences());
+        if self.fit().converged() {
+            plot
+        } else {
+            plot.warning(NOT_CONVERGED)
+        }
     }
 }
 
@@ -75,7 +82,12 @@ pub fn overlay(runs: &[(&str, &Run)], oldest: Option<&Time>) -> Result<Trajector
     for ((label, run), &offset) in runs.iter().zip(&offsets) {
         let fit = run.fit();
         let cells = cells(fit.grid(), fit.counts(), fit.trajectory(), offset);
-        plot = plot.curve(Curve::new(*label, cells));
+        let label = if fit.converged() {
+            label.to_string()
+        } else {
+            format!("{label} ({NOT_CONVERGED})")
+        };
+        plot = plot.curve(Curve::new(label, cells));
     }
     // Rugs belong to one data set.
     if let [(_, first), rest @ ..] = runs

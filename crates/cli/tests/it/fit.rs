@@ -11,8 +11,11 @@ fn the_example_gives_its_true_sizes_in_the_documented_files() {
             .stdout
             .starts_with("HSMRF-1 on 200 tips and 100 cells")
     );
-    assert!(printed.stdout.contains("Converged") && printed.stdout.contains("as low as"));
-    assert!(!printed.stderr.contains("sweeps"), "a bar off the terminal");
+    assert!(printed.stdout.contains("Converged") && printed.stdout.contains("clearest low"));
+    assert!(
+        !printed.stderr.contains("warming up"),
+        "a bar off the terminal"
+    );
 
     let column = |name| sandbox.column::<f64>("run/trajectory.tsv", name);
     let [start, end, lower, median, upper] =
@@ -82,12 +85,10 @@ fn an_unconverged_run_is_written_but_not_quoted() {
                 .read("run/report.html")
                 .contains("class=\"warning\">NOT CONVERGED")
         );
-        assert!(
-            sandbox
-                .run("plot run --out run.svg", 0)
-                .stderr
-                .contains("not converged")
-        );
+        sandbox.run("plot run run --out both.svg", 0);
+        for figure in ["run/trajectory.svg", "both.svg"] {
+            assert!(sandbox.read(figure).contains("not converged"));
+        }
     }
 }
 

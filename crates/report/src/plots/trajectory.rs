@@ -28,6 +28,7 @@ pub struct TrajectoryPlot {
     rugs: Vec<Rug>,
     scan: Option<Scan>,
     oldest: Option<f64>,
+    warning: Option<String>,
 }
 
 impl TrajectoryPlot {
@@ -40,6 +41,7 @@ impl TrajectoryPlot {
             rugs: Vec::new(),
             scan: None,
             oldest: None,
+            warning: None,
         }
     }
 
@@ -86,6 +88,13 @@ impl TrajectoryPlot {
     #[must_use]
     pub fn until(mut self, age: f64) -> Self {
         self.oldest = Some(age);
+        self
+    }
+
+    /// Puts a few words above the plot, in place of the scan's p-value, so that they travel with it.
+    #[must_use]
+    pub fn warning(mut self, text: impl Into<String>) -> Self {
+        self.warning = Some(text.into());
         self
     }
 
@@ -205,8 +214,8 @@ impl Plot for TrajectoryPlot {
     }
 
     fn note(&self) -> Option<String> {
-        let scan = self.scan.as_ref()?;
-        Some(format!("scan {}", probability(scan.p_value)))
+        let scan = |scan: &Scan| format!("scan {}", probability(scan.p_value));
+        self.warning.clone().or(self.scan.as_ref().map(scan))
     }
 
     fn draw(&self, frame: &Frame, canvas: &mut Canvas) {

@@ -8,8 +8,9 @@ use super::Run;
 use super::summary::{PROGRAM, VERSION};
 
 const FIGURE_CAPTION: &str = "The posterior median of Ne × generation time, with its 50% and 95% \
-    bands. The rugs count coalescences and samples. Grey marks any time with fewer than two \
-    lineages: there the data say nothing, and the curve comes from the prior.";
+    bands. The rugs count samples and coalescences (those of one draw, if the tree was sampled). \
+    Grey marks any time with fewer than two lineages: there the data say nothing, and the curve \
+    comes from the prior.";
 const TRACE_CAPTION: &str = "The chains after warm-up, thinned for display. They should overlap \
     and show no trend. The first panel is the cell that mixed most slowly.";
 

@@ -1,7 +1,8 @@
 //! A run in a few sentences.
 
+use skyshoe_inference::Genealogies;
 use skyshoe_report::significant;
-use skyshoe_stats::Summary;
+use skyshoe_stats::{Summary, quantile};
 
 use super::Run;
 use super::diagnostics::Diagnostics;
@@ -19,15 +20,22 @@ impl Run {
     }
 
     pub(super) fn setting(&self) -> String {
-        let events = self.fit.events();
+        let (root, near) = match self.fit.genealogies() {
+            Genealogies::Fixed(events) => (events.root_height(), "at"),
+            Genealogies::Sampled(trees) => {
+                let mut roots: Vec<f64> =
+                    trees.iter().map(|(_, tree)| tree.root_height()).collect();
+                roots.sort_by(f64::total_cmp);
+                (quantile(&roots, 0.5), "near")
+            }
+        };
         let cells = self.fit.grid().cells();
         format!(
-            "{} on {} tips and {cells} cell{}; the root is at {}.",
+            "{} on {} tips and {cells} cell{}; the root is {near} {}.",
             self.fit.name(),
-            events.tips(),
+            self.fit.events().tips(),
             if cells == 1 { "" } else { "s" },
-            self.timescale()
-                .describe(events.root_height(), events.root_height() / 100.0),
+            self.timescale().describe(root, root / 100.0),
         )
     }
 
@@ -62,7 +70,9 @@ impl Run {
                     self.moment(cell)
                 )
             });
-            sentences.push(format!("It is as low as {low}, and as high as {high}."));
+            sentences.push(format!(
+                "Its clearest low is {low}, and its clearest high {high}."
+            ));
         } else if cells.len() > 1 {
             sentences.push("A constant size would fit inside the 95% band throughout.".to_owned());
         }
@@ -90,6 +100,8 @@ impl Run {
             format!("{sample} cannot be diagnosed")
         } else if frozen {
             format!("in {sample}, a chain never moved")
+        } else if self.fit.summaries().iter().all(Summary::converged) {
+            "see the notices".to_owned()
         } else {
             let (most, least) = (Summary::MAX_R_HAT, Summary::MIN_ESS);
             format!("in {sample}, {worst}, where at most {most} and at least {least} are needed")
