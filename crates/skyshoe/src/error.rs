@@ -13,6 +13,14 @@ pub enum Error {
     /// The model could not be fitted.
     #[error(transparent)]
     Inference(#[from] skyshoe_inference::Error),
+    /// A run could not be checked.
+    #[error(transparent)]
+    Checks(#[from] skyshoe_checks::Error),
+    /// Two runs cannot be compared.
+    #[error(
+        "{0} and {1} were fitted to different data, so their scores cannot be compared: fit both to the same input, read with the same options"
+    )]
+    DifferentData(String, String),
     /// A settings file is not valid.
     #[error("{path}: {problem}")]
     Config {

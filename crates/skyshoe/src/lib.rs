@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod assess;
 mod config;
 mod dataset;
 mod error;
@@ -8,11 +9,13 @@ pub mod files;
 mod run;
 mod timescale;
 
+pub use assess::{Assessment, CheckOptions, Comparison, Period, Score, Standing};
 pub use config::{Config, GridTimes};
 pub use dataset::{Dataset, Provenance};
 pub use error::Error;
 pub use figures::{curve, overlay};
 pub use run::{Existing, Run};
+pub use skyshoe_checks as checks;
 pub use skyshoe_genealogy as genealogy;
 pub use skyshoe_inference as inference;
 pub use skyshoe_io as io;

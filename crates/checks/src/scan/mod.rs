@@ -19,6 +19,8 @@ use crate::Posterior;
 /// The outcome of a search for periods with more or fewer coalescences than the model expects.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Scan {
+    /// The p-value of the worst misfit, corrected for the search.
+    pub p_value: f64,
     /// How many windows and pairs of windows were tested.
     pub tests: usize,
     /// The worst misfit, then any others that are significant and do not overlap a worse one.
@@ -65,14 +67,9 @@ impl Scan {
     /// The p-value at or below which a misfit is reported.
     pub const LEVEL: f64 = 0.05;
 
-    /// The p-value of the worst misfit, corrected for the search.
-    pub fn p_value(&self) -> f64 {
-        self.findings.first().map_or(1.0, |worst| worst.p_value)
-    }
-
     /// Whether the model fails somewhere. Passing is only weak evidence that it is right.
     pub fn failed(&self) -> bool {
-        self.p_value() <= Self::LEVEL
+        self.p_value <= Self::LEVEL
     }
 
     /// The significant findings, worst first.
@@ -107,7 +104,11 @@ impl Posterior<'_> {
                 findings.push(Finding { p_value, windows });
             }
         }
-        Scan { tests, findings }
+        Scan {
+            p_value: findings.first().map_or(1.0, |worst| worst.p_value),
+            tests,
+            findings,
+        }
     }
 }
 

@@ -1,7 +1,10 @@
 //! The subcommands. Each is a file with an `Args` struct, whose doc comment is its help text.
 
+mod check;
+mod compare;
 mod completions;
 mod fit;
+mod fit_all;
 mod inspect;
 mod plot;
 
@@ -13,6 +16,9 @@ use crate::Outcome;
 pub enum Command {
     Inspect(Box<inspect::Args>),
     Fit(fit::Args),
+    Check(check::Args),
+    Compare(compare::Args),
+    FitAll(fit_all::Args),
     Plot(plot::Args),
     Completions(completions::Args),
 }
@@ -22,6 +28,9 @@ impl Command {
         match self {
             Self::Inspect(args) => args.run(),
             Self::Fit(args) => args.run(),
+            Self::Check(args) => args.run(),
+            Self::Compare(args) => args.run(),
+            Self::FitAll(args) => args.run(),
             Self::Plot(args) => args.run(),
             Self::Completions(args) => args.run(),
         }

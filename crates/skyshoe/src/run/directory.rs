@@ -108,6 +108,7 @@ impl Run {
         Ok(Self {
             fit,
             provenance: state.provenance.into_owned(),
+            scan: Default::default(),
         })
     }
 }

@@ -8,6 +8,9 @@ mod summary;
 mod trajectory;
 mod words;
 
+use std::sync::OnceLock;
+
+use skyshoe_checks::Scan;
 use skyshoe_inference::{Fit, Model};
 
 pub use self::directory::Existing;
@@ -18,6 +21,7 @@ use crate::{Dataset, Error, Provenance, Timescale};
 pub struct Run {
     fit: Fit,
     provenance: Provenance,
+    pub(crate) scan: OnceLock<Option<Scan>>,
 }
 
 impl Run {
@@ -26,6 +30,7 @@ impl Run {
         Ok(Self {
             fit: model.fit(&dataset.data)?,
             provenance: dataset.provenance.clone(),
+            scan: OnceLock::new(),
         })
     }
 

@@ -24,7 +24,8 @@ impl Run {
         } else {
             page.warning(self.convergence())
         };
-        page = page.figure(&self.figure(), FIGURE_CAPTION);
+        page = page.figure(&Figure::single(self.plot_with_scan()), FIGURE_CAPTION);
+        page = self.report_scan(page);
         if self.notices().next().is_some() {
             page = page.heading("Notices").list(self.notices());
         }

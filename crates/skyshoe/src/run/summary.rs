@@ -1,6 +1,7 @@
 //! `summary.json`: the facts about a run that people and scripts ask for.
 
 use serde::{Deserialize, Serialize, Serializer};
+use skyshoe_checks::Scan;
 use skyshoe_inference::{Fit, Settings};
 
 use super::Run;
@@ -42,6 +43,7 @@ pub struct SummaryFile<'a> {
     timescale: &'a Timescale,
     notices: Vec<&'a str>,
     diagnostics: Diagnostics,
+    scan: Option<&'a Scan>,
     #[serde(serialize_with = "by_name")]
     parameters: &'a Fit,
 }
@@ -72,6 +74,7 @@ impl<'a> SummaryFile<'a> {
             timescale: run.timescale(),
             notices: run.notices().collect(),
             diagnostics: Diagnostics::of(fit),
+            scan: run.scan(),
             parameters: fit,
         }
     }

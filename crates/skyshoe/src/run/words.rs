@@ -14,6 +14,7 @@ impl Run {
         // The numbers of an unconverged run must not be quoted as findings.
         if self.fit.converged() {
             sentences.extend(self.findings());
+            sentences.extend(self.describe_scan());
         }
         sentences.push(self.convergence());
         sentences

@@ -1,0 +1,272 @@
+//! Several runs on one data set, side by side.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use skyshoe_inference::Genealogies;
+use skyshoe_report::{Figure, Page, Table, TrajectoryPlot};
+
+use super::assessment::{plot, title};
+use super::ranking::rank;
+use super::{Assessment, CheckOptions, Score, Standing, p_value_cell};
+use crate::files::{NewDirectory, Tsv};
+use crate::{Error, Run};
+
+const TABLE: &str = "comparison.tsv";
+const FIGURE: &str = "comparison.svg";
+const REPORT: &str = "comparison.html";
+
+const CRITERIA_NOTE: &str = "Smaller is better. Each difference is from the best run, with its \
+    standard error. Weights are proportional to exp(-ΔWAIC/2). High k counts the coalescences \
+    whose Pareto k is too high for LOO to be trusted.";
+const CHECKS_NOTE: &str = "The scan fails a model at p = 0.05 or below. For the other checks, \
+    p is the share of replicates at or above the observed value: near 0.5 is adequate, and near \
+    either 0 or 1 is not.";
+const CAPTION: &str = "A column for each run: its estimate above the scan's strip, then observed \
+    against replicated values for the overall nll and for each check on a window.";
+
+/// Runs on the same data, each checked and, where the times are observed, scored.
+#[derive(Debug)]
+pub struct Comparison<'a> {
+    labels: Vec<&'a str>,
+    assessments: Vec<Assessment<'a>>,
+    standings: Option<Vec<Standing>>,
+}
+
+impl<'a> Comparison<'a> {
+    /// Checks and scores labelled runs, on the current rayon pool.
+    ///
+    /// # Errors
+    /// If the runs are not all on the same data, or as [`Assessment::new`].
+    pub fn new(runs: &[(&'a str, &'a Run)], options: &CheckOptions) -> Result<Self, Error> {
+        if let Some(pair) = runs
+            .windows(2)
+            .find(|pair| !same_data(pair[0].1, pair[1].1))
+        {
+            return Err(Error::DifferentData(pair[0].0.into(), pair[1].0.into()));
+        }
+        let assessments = runs.iter().map(|(_, run)| Assessment::new(run, options));
+        let assessments = assessments.collect::<Result<_, _>>()?;
+        let fits: Vec<_> = runs.iter().map(|(_, run)| run.fit()).collect();
+        let observed = (fits.iter()).all(|fit| matches!(fit.genealogies(), Genealogies::Fixed(_)));
+        Ok(Self {
+            labels: runs.iter().map(|&(label, _)| label).collect(),
+            assessments,
+            standings: observed.then(|| rank(&fits)).transpose()?,
+        })
+    }
+
+    /// Each run's checks, in the order given.
+    pub fn assessments(&self) -> &[Assessment<'a>] {
+        &self.assessments
+    }
+
+    /// Each run's WAIC and LOO, in the order given. `None` if any run sampled its tree.
+    pub fn standings(&self) -> Option<&[Standing]> {
+        self.standings.as_deref()
+    }
+
+    /// WAIC and LOO, best first.
+    pub fn criteria_table(&self) -> Option<Table> {
+        let header = [
+            "Run", "WAIC", "ΔWAIC", "SE", "Weight", "LOO", "ΔLOO", "SE", "High k", "p_eff",
+        ];
+        let rows = self.ranked()?.into_iter().map(|(label, standing)| {
+            let score = |score: Score| {
+                let values = [
+                    score.criterion.value,
+                    score.difference.value,
+                    score.difference.se,
+                ];
+                values.map(|value| format!("{value:.1}"))
+            };
+            let mut row = vec![label.to_owned()];
+            row.extend(score(standing.waic));
+            row.push(format!("{:.3}", standing.waic.weight));
+            row.extend(score(standing.loo));
+            row.extend([
+                standing.high_pareto_k.to_string(),
+                format!("{:.1}", standing.p_eff),
+            ]);
+            row
+        });
+        Some(Table::new(header).rows(rows))
+    }
+
+    /// The p-value of the scan and of each check, with a column for each run.
+    pub fn checks_table(&self) -> Table {
+        let row = |name: String, p_value: &dyn Fn(&Assessment) -> Option<f64>| {
+            let cells = self.assessments.iter().map(p_value);
+            let cells = cells.map(|p| p.map(p_value_cell).unwrap_or_default());
+            [name].into_iter().chain(cells).collect::<Vec<_>>()
+        };
+        let scan = row("scan".into(), &|each| Some(each.run().scan()?.p_value));
+        let checks = self.assessments.first().map_or(&[][..], Assessment::checks);
+        let checks = checks.iter().enumerate().map(|(index, check)| {
+            row(title(check), &|each| {
+                Some(each.checks().get(index)?.p_value())
+            })
+        });
+        let header = ["p-value"].iter().chain(&self.labels).copied();
+        Table::new(header).row(scan).rows(checks)
+    }
+
+    /// The conclusions and the reasons to doubt them, a sentence or two an item.
+    pub fn describe(&self) -> Vec<String> {
+        let mut sentences = Vec::new();
+        let mut about = |labels: Vec<&str>, before: &str, after: &str| {
+            if !labels.is_empty() {
+                sentences.push(format!("{before}{}{after}", labels.join(", ")));
+            }
+        };
+        let unconverged = self.labels_where(|run| !run.fit().converged());
+        about(
+            unconverged,
+            "NOT CONVERGED: ",
+            ". Do not rely on this comparison.",
+        );
+        let ranked = self.ranked().unwrap_or_default();
+        let standing_where = |test: fn(&Standing) -> bool| {
+            let chosen = ranked.iter().filter(move |(_, standing)| test(standing));
+            chosen.map(|&(label, _)| label)
+        };
+        about(
+            standing_where(|_| true).take(1).collect(),
+            "Best by WAIC: ",
+            ".",
+        );
+        let close = standing_where(|s| s.waic.difference.value <= 2.0 * s.waic.difference.se);
+        about(
+            close.skip(1).collect(),
+            "Within two standard errors of it: ",
+            ".",
+        );
+        about(
+            standing_where(|standing| standing.high_pareto_k > 0).collect(),
+            "Single coalescences sway ",
+            " (high Pareto k), so LOO and WAIC may be too kind there.",
+        );
+        about(
+            self.labels_where(|run| matches!(run.fit().genealogies(), Genealogies::Sampled(_))),
+            "WAIC and LOO cannot be given: they score observed coalescent times, and the times are \
+             sampled in ",
+            ". Judge these models by their checks.",
+        );
+        let failed = self.labels_where(|run| run.scan().is_some_and(|scan| scan.failed()));
+        about(
+            failed,
+            "The scan finds a period that does not fit under ",
+            ".",
+        );
+        sentences
+    }
+
+    /// A column for each run: its trajectory, the overall `nll`, and the checks on windows.
+    pub fn figure(&self) -> Figure {
+        self.figure_with(Run::plot_with_scan)
+    }
+
+    /// As [`figure`](Self::figure), with the trajectories drawn your way.
+    pub fn figure_with(&self, trajectory: impl Fn(&Run) -> TrajectoryPlot) -> Figure {
+        let mut figure = Figure::grid(self.labels.len()).share_rows();
+        for (label, assessment) in self.labels.iter().zip(&self.assessments) {
+            figure = figure.panel(*label, trajectory(assessment.run()));
+        }
+        let checks = self.assessments.first().map_or(&[][..], Assessment::checks);
+        for row in (0..checks.len()).filter(|&row| row == 0 || checks[row].window().is_some()) {
+            for check in self.assessments.iter().map(|each| &each.checks()[row]) {
+                figure = figure.panel(title(check), plot(check));
+            }
+        }
+        figure
+    }
+
+    /// The self-contained report.
+    pub fn report(&self) -> Page {
+        let mut page = Page::new("Comparison of models").list(self.describe());
+        if let Some(table) = self.criteria_table() {
+            page = page
+                .heading("Prediction")
+                .table(table)
+                .paragraph(CRITERIA_NOTE);
+        }
+        page.heading("Checks")
+            .table(self.checks_table())
+            .paragraph(CHECKS_NOTE)
+            .figure(&self.figure(), CAPTION)
+    }
+
+    /// Writes `comparison.tsv`, `comparison.svg` and `comparison.html`, in place of earlier ones.
+    pub fn save(&self, directory: impl AsRef<Path>) -> Result<(), Error> {
+        let mut directory = NewDirectory::replacing(directory, &[TABLE, FIGURE, REPORT])?;
+        directory.write(FIGURE, self.figure().to_svg())?;
+        directory.write(REPORT, self.report().to_html())?;
+        directory.write_with(TABLE, |file| self.write_table(file))?;
+        directory.commit()
+    }
+
+    fn write_table(&self, out: impl Write) -> io::Result<()> {
+        const RUN: &str = "run model converged scan_p_value";
+        const STANDING: &str = "waic waic_se p_waic waic_difference waic_difference_se waic_weight \
+            loo loo_se p_loo loo_difference loo_difference_se loo_weight \
+            p_eff max_pareto_k high_pareto_k";
+        let mut table = Tsv::new(out, RUN.split(' ').chain(STANDING.split(' ')))?;
+        for (index, assessment) in self.assessments.iter().enumerate() {
+            let (run, fit) = (assessment.run(), assessment.run().fit());
+            table.text(self.labels[index])?.text(&fit.name())?;
+            table.text(&fit.converged().to_string())?;
+            table.number(run.scan().map_or(f64::NAN, |scan| scan.p_value))?;
+            if let Some(standing) = self.standings().map(|all| all[index]) {
+                for Score {
+                    criterion,
+                    penalty,
+                    difference,
+                    weight,
+                } in [standing.waic, standing.loo]
+                {
+                    table.numbers([criterion.value, criterion.se, penalty])?;
+                    table.numbers([difference.value, difference.se, weight])?;
+                }
+                let high = standing.high_pareto_k as f64;
+                table.numbers([standing.p_eff, standing.max_pareto_k, high])?;
+            } else {
+                STANDING
+                    .split(' ')
+                    .try_fold(&mut table, |table, _| table.text(""))?;
+            }
+            table.end_row()?;
+        }
+        Ok(())
+    }
+
+    fn ranked(&self) -> Option<Vec<(&'a str, &Standing)>> {
+        let mut ranked: Vec<_> = self.labels.iter().copied().zip(self.standings()?).collect();
+        ranked.sort_by(|a, b| {
+            a.1.waic
+                .criterion
+                .value
+                .total_cmp(&b.1.waic.criterion.value)
+        });
+        Some(ranked)
+    }
+
+    fn labels_where(&self, test: impl Fn(&Run) -> bool) -> Vec<&'a str> {
+        let runs = self.labels.iter().zip(&self.assessments);
+        let chosen = runs.filter(|(_, assessment)| test(assessment.run()));
+        chosen.map(|(&label, _)| label).collect()
+    }
+}
+
+/// Observed times are compared directly, so a tree matches the event table written from it.
+fn same_data(first: &Run, second: &Run) -> bool {
+    let (Genealogies::Fixed(a), Genealogies::Fixed(b)) =
+        (first.fit().genealogies(), second.fit().genealogies())
+    else {
+        return first.provenance().hash == second.provenance().hash;
+    };
+    let rounding = 1e-9 * a.root_height();
+    let agree = |a: &[f64], b: &[f64]| a.iter().zip(b).all(|(a, b)| (a - b).abs() <= rounding);
+    a.tips() == b.tips()
+        && agree(a.samples(), b.samples())
+        && agree(a.coalescences(), b.coalescences())
+}

@@ -1,0 +1,86 @@
+//! Information criteria of several runs, each set against the best.
+
+use skyshoe_checks::{Loo, Posterior};
+use skyshoe_inference::Fit;
+use skyshoe_stats::{Criterion, Estimate, model_weights};
+
+use crate::Error;
+
+/// Enough for the Pareto diagnostic to reach its usual limit of 0.7.
+const DRAWS: usize = 4000;
+
+/// How well one run predicts the coalescent times, among those it was compared with.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Standing {
+    /// By the widely applicable information criterion.
+    pub waic: Score,
+    /// By Pareto smoothed leave-one-out cross-validation.
+    pub loo: Score,
+    /// Twice the posterior variance of the total log-likelihood.
+    pub p_eff: f64,
+    /// The largest Pareto k of any coalescence.
+    pub max_pareto_k: f64,
+    /// How many coalescences have a Pareto k too high for their term of LOO to be trusted.
+    pub high_pareto_k: usize,
+}
+
+/// One criterion for one run, on the deviance scale: smaller is better.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Score {
+    /// The criterion.
+    pub criterion: Estimate,
+    /// Its effective number of parameters.
+    pub penalty: f64,
+    /// How far it is above the best run's.
+    pub difference: Estimate,
+    /// The run's share of exp(-criterion / 2).
+    pub weight: f64,
+}
+
+/// The standing of each fit. They must all be of the same, fixed coalescent times.
+pub(super) fn rank(fits: &[&Fit]) -> Result<Vec<Standing>, Error> {
+    let (mut waics, mut loos) = (Vec::new(), Vec::<Loo>::new());
+    for fit in fits {
+        let draws = fit.paired_draws(DRAWS);
+        let posterior = Posterior::new(fit.grid(), &draws)?;
+        waics.push(posterior.waic()?);
+        loos.push(posterior.loo()?);
+    }
+    let by_waic = scores(&Vec::from_iter(&waics));
+    let by_loo = scores(&Vec::from_iter(loos.iter().map(|loo| &loo.criterion)));
+    let standing = |(index, fit): (usize, &&Fit)| {
+        let column = fit.draws().position("log_likelihood");
+        Standing {
+            waic: by_waic[index],
+            loo: by_loo[index],
+            p_eff: column.map_or(f64::NAN, |column| 2.0 * fit.summaries()[column].sd.powi(2)),
+            max_pareto_k: loos[index]
+                .pareto_k
+                .iter()
+                .copied()
+                .fold(f64::NAN, f64::max),
+            high_pareto_k: loos[index].unreliable(),
+        }
+    };
+    Ok(fits.iter().enumerate().map(standing).collect())
+}
+
+fn scores(criteria: &[&Criterion]) -> Vec<Score> {
+    let values: Vec<f64> = criteria.iter().map(|c| c.estimate().value).collect();
+    let Some(best) = (0..values.len()).min_by(|&a, &b| values[a].total_cmp(&values[b])) else {
+        return Vec::new();
+    };
+    let score = |(criterion, weight): (&&Criterion, f64)| Score {
+        criterion: criterion.estimate(),
+        penalty: criterion.penalty(),
+        difference: (criterion.minus(criteria[best])).expect("the same times give the same terms"),
+        weight,
+    };
+    criteria
+        .iter()
+        .zip(model_weights(&values))
+        .map(score)
+        .collect()
+}
