@@ -21,6 +21,9 @@ pub enum Error {
         "{0} and {1} were fitted to different data, so their scores cannot be compared: fit both to the same input, read with the same options"
     )]
     DifferentData(String, String),
+    /// A simulation or a study could not be made or read.
+    #[error(transparent)]
+    Simulation(#[from] skyshoe_scenarios::Error),
     /// A settings file is not valid.
     #[error("{path}: {problem}")]
     Config {

@@ -7,6 +7,7 @@ mod error;
 mod figures;
 pub mod files;
 mod run;
+pub mod simulation;
 mod timescale;
 
 pub use assess::{Assessment, CheckOptions, Comparison, Period, Score, Standing};
@@ -22,5 +23,6 @@ pub use skyshoe_io as io;
 pub use skyshoe_priors as priors;
 pub use skyshoe_report as report;
 pub use skyshoe_samplers as samplers;
+pub use skyshoe_scenarios as scenarios;
 pub use skyshoe_stats as stats;
 pub use timescale::Timescale;

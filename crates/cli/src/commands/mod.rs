@@ -7,6 +7,8 @@ mod fit;
 mod fit_all;
 mod inspect;
 mod plot;
+mod simulate;
+mod study;
 
 use anyhow::Result;
 
@@ -20,6 +22,8 @@ pub enum Command {
     Compare(compare::Args),
     FitAll(fit_all::Args),
     Plot(plot::Args),
+    Simulate(simulate::Args),
+    Study(study::Args),
     Completions(completions::Args),
 }
 
@@ -32,6 +36,8 @@ impl Command {
             Self::Compare(args) => args.run(),
             Self::FitAll(args) => args.run(),
             Self::Plot(args) => args.run(),
+            Self::Simulate(args) => args.run(),
+            Self::Study(args) => args.run(),
             Self::Completions(args) => args.run(),
         }
     }

@@ -4,5 +4,7 @@ mod degenerate;
 mod fit;
 mod plot;
 mod safety;
+mod simulate;
+mod study;
 mod support;
 mod usage;

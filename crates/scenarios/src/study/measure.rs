@@ -147,7 +147,7 @@ impl Measure for PredictiveChecks {
         let discrepancies: Vec<_> = discrepancies.iter().map(AsRef::as_ref).collect();
         let checks = posterior.check(&discrepancies, trial.seed.child("checks"))?;
         let p_values = checks.iter().map(|check| check.p_value());
-        Ok(p_values.chain([posterior.scan().p_value()]).collect())
+        Ok(p_values.chain([posterior.scan().p_value]).collect())
     }
 }
 

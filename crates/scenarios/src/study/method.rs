@@ -68,10 +68,10 @@ impl Method {
             cutoff.map(|cutoff| format!("cutoff {cutoff}")),
             boundaries
                 .as_ref()
-                .map(|ages| format!("boundaries {ages:?}")),
+                .map(|ages| format!("boundaries {ages:?}").replace(',', "")),
             (sampler != SamplerKind::default().to_string()).then_some(sampler),
         ];
-        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" / ")
     }
 
     pub(super) fn sampler_name(&self) -> String {

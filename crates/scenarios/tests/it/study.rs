@@ -186,7 +186,7 @@ fn a_changed_design_is_detected() {
         (
             "draws = 50",
             "draws = 51",
-            r#"the method "GMRF-1, 8 cells""#,
+            r#"the method "GMRF-1 / 8 cells""#,
         ),
         ("[40]", "[41]", r#"the scenario "constant""#),
         (
@@ -245,7 +245,7 @@ fn summaries_are_means_and_paired_differences() {
         .map(|gap| 1.0 / (1.0 + (gap / 2.0).exp()))
         .collect();
     let wins: Vec<f64> = gaps.iter().map(|&gap| f64::from(gap < 0.0)).collect();
-    assert_eq!(group.differences[0].baseline, "GMRF-1, 8 cells");
+    assert_eq!(group.differences[0].baseline, "GMRF-1 / 8 cells");
     for (found, values) in [
         (group.methods[0].means["waic"], &waic[0]),
         (group.differences[0].means["waic"], &gaps),

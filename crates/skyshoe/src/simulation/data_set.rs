@@ -1,0 +1,45 @@
+//! One simulated data set, for this program and others to read.
+
+use crate::Error;
+use crate::files::{NewDirectory, Tsv};
+use crate::genealogy::Tree;
+use crate::io::{write_events, write_newick};
+use crate::scenarios::Scenario;
+
+/// The files that [`write_data_set`] adds.
+pub const DATA_SET_FILES: [&str; 4] = ["tree.nwk", "events.tsv", "truth.tsv", "simulation.tsv"];
+
+const TRUTH_STEPS: usize = 2000;
+
+/// Simulates the data set that a study with this `seed` has as this `replicate`, and commits its
+/// tree, its events, the true curve and a record of the seed to `directory`.
+pub fn write_data_set(
+    scenario: &Scenario,
+    seed: u64,
+    replicate: usize,
+    mut directory: NewDirectory,
+) -> Result<Tree, Error> {
+    let tree = scenario.simulate_tree(scenario.replicate_seed(seed, replicate))?;
+    let events = tree.events().map_err(crate::scenarios::Error::from)?;
+    let end = events.root_height().max(scenario.cutoff().unwrap_or(0.0));
+
+    let [newick, times, truth, record] = DATA_SET_FILES;
+    directory.write_with(newick, |file| write_newick(&tree, file))?;
+    directory.write_with(times, |file| write_events(&events, file))?;
+    directory.write_with(truth, |file| {
+        let mut table = Tsv::new(file, ["time", "ne"])?;
+        let mut points = scenario.truth(end, TRUTH_STEPS).into_iter();
+        points.try_for_each(|(time, size)| table.numbers([time, size])?.end_row())
+    })?;
+    directory.write_with(record, |file| {
+        Tsv::new(file, ["scenario", "tips", "seed", "replicate", "version"])?
+            .text(scenario.name())?
+            .number(scenario.tips() as f64)?
+            .text(&seed.to_string())?
+            .number(replicate as f64)?
+            .text(env!("CARGO_PKG_VERSION"))?
+            .end_row()
+    })?;
+    directory.commit()?;
+    Ok(tree)
+}
