@@ -145,6 +145,18 @@ impl Recipe {
 fn read_columns<const N: usize>(path: &Path, names: [&str; N]) -> Result<Vec<[f64; N]>> {
     let mut table = Table::read(&mut Source::open(path)?)?;
     let columns = table.take_columns(names)?;
+    // Every row is taken as one point or one tip, so a table whose rows mean more would be misread.
+    for name in ["event", "count"] {
+        ensure!(
+            table.column(name)?.is_none(),
+            "{}: the column `{name}` would be ignored; give one row for each tip or point, and remove it",
+            path.display()
+        );
+    }
+    let is_total = |cell: &str| ["total", "sum"].contains(&cell.to_lowercase().as_str());
+    if let Some(row) = table.rows().last().filter(|row| row.cells().any(is_total)) {
+        return Err(row.error("this row is a total; remove it").into());
+    }
     let mut rows = vec![[0.0; N]; table.rows().len()];
     for (place, column) in columns.into_iter().enumerate() {
         for (row, number) in rows.iter_mut().zip(table.numbers(column)?) {

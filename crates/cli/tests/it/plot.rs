@@ -32,7 +32,10 @@ fn runs_are_aligned_by_date_and_never_across_units() {
     sandbox.run("plot early late --out figure.svg", 0);
     let figure = sandbox.read("figure.svg");
     for label in ["1985", "2015", "HSMRF-1", "GMRF-1"] {
-        assert!(figure.lines().any(|line| line.starts_with(label)), "no {label}");
+        assert!(
+            figure.lines().any(|line| line.starts_with(label)),
+            "no {label}"
+        );
     }
     sandbox.refuses("plot early days --out figure.svg", "days is in days");
     sandbox.refuses(

@@ -86,5 +86,15 @@ fn bad_input_writes_nothing() {
     );
     sandbox.refuses("simulate botleneck --out a", "bottleneck");
     sandbox.refuses("simulate constant --tips 1 --out a", "from 2 to");
+    for (table, cause) in [
+        (
+            "time\tevent\n0\tsample\n1\tcoalescence\n",
+            "`event` would be ignored",
+        ),
+        ("name,time\na,0\nb,1\nTotal,1\n", "line 4"),
+    ] {
+        sandbox.write("times", table);
+        sandbox.refuses("simulate constant --sampling-times times --out a", cause);
+    }
     assert!(!sandbox.path("a").exists());
 }

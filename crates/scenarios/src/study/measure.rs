@@ -31,7 +31,7 @@ pub struct Trial<'a> {
     pub scenario: &'a Scenario,
     /// The estimate.
     pub fit: &'a Fit,
-    /// How long fitting took on one thread, warm-up and diagnostics included.
+    /// The CPU time of the fit, warm-up and diagnostics included.
     pub seconds: f64,
     /// A stream of this fit's own, for measures that simulate.
     pub seed: Seed,

@@ -3,8 +3,8 @@
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::sync::Mutex;
-use std::time::Instant;
 
+use cpu_time::ThreadTime;
 use skyshoe_inference::Fit;
 
 use super::journal::{Entry, Index, Journal};
@@ -52,7 +52,7 @@ impl Progress {
 pub struct Cost {
     /// How the trial went.
     pub trial: Progress,
-    /// The time that all the fits would take on one thread.
+    /// The CPU time that all the fits would take.
     pub seconds: f64,
 }
 
@@ -103,7 +103,7 @@ impl Study {
             seconds: 0.0,
         });
         one_thread_each(0..fits, |fit| {
-            let start = Instant::now();
+            let start = ThreadTime::now();
             let slot = Slot {
                 scenario: fit / methods,
                 replicate: 0,
@@ -145,7 +145,7 @@ impl Study {
         let data_seed = scenario.replicate_seed(self.seed, row.replicate);
         let data = scenario.simulate(data_seed)?.into();
         let seed = data_seed.child("method").child(&method.name());
-        let start = Instant::now();
+        let start = ThreadTime::now();
         let fit = method.model(scenario, seed.child("fit"))?.fit(&data)?;
         let trial = Trial {
             scenario,
@@ -184,8 +184,24 @@ fn example(scenario: &Scenario, fit: &Fit) -> Example {
         grid: fit.grid().clone(),
         counts: fit.counts().clone(),
         log_ne: fit.trajectory().to_vec(),
-        truth,
+        truth: corners(&truth),
     }
+}
+
+/// Of evenly spaced points, those that a line on a log axis needs.
+fn corners(points: &[(f64, f64)]) -> Vec<(f64, f64)> {
+    let bends = |[a, b, c]: &&[(f64, f64); 3]| ((a.1 / b.1) * (c.1 / b.1)).ln().abs() > 1e-12;
+    let inner = points
+        .array_windows()
+        .filter(bends)
+        .map(|[_, middle, _]| middle);
+    points
+        .first()
+        .into_iter()
+        .chain(inner)
+        .chain(points.last())
+        .copied()
+        .collect()
 }
 
 const NO_PANIC: &str = "no worker has panicked";

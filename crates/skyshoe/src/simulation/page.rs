@@ -71,7 +71,7 @@ pub fn trajectories(results: &Results, groups: &[Group]) -> Result<Figure, Error
     Ok(figure)
 }
 
-/// The paper's metrics, with 95% Monte Carlo intervals.
+/// The paper's metrics, give or take two Monte Carlo standard errors.
 pub fn means(groups: &[Group]) -> Figure {
     let mut figure = Figure::grid(PLOTTED.len());
     for group in groups.iter().take(DRAWN) {
@@ -79,7 +79,7 @@ pub fn means(groups: &[Group]) -> Figure {
             let mut plot = IntervalPlot::new(quantity);
             for method in group.methods.iter().take(DRAWN) {
                 let mean = method.means[column];
-                let (value, margin) = (mean.value(), 1.96 * mean.error());
+                let (value, margin) = (mean.value(), 2.0 * mean.error());
                 plot = plot.row(&method.name, value, value - margin, value + margin);
             }
             if column == "envelope" {
@@ -126,7 +126,7 @@ pub fn report(results: &Results, groups: &[Group], means: &Figure, fits: &Figure
         .heading("Accuracy")
         .figure(
             means,
-            "Means over data sets, with 95% Monte Carlo intervals.",
+            "Means over data sets, ± two Monte Carlo standard errors.",
         )
         .table(overview(shown))
         .heading("The first data set of each scenario")
