@@ -1,7 +1,8 @@
 //! Matching users' lists of names to tips.
 
-use std::collections::{HashMap, HashSet};
 use std::path::Path;
+
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 use crate::{Error, Options, Result, Source, list_names};
 

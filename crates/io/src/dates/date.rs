@@ -87,9 +87,11 @@ impl Date {
     }
 
     fn number(text: &str) -> Option<Self> {
-        let text = text.replace(',', ".");
+        if text.contains(',') {
+            return Self::number(&text.replace(',', "."));
+        }
         let value = text.parse().ok().filter(|x: &f64| x.abs() < 1e15)?;
-        let rounding = 0.5 * 10f64.powi(-printed_digits(&text).0.max(0));
+        let rounding = 0.5 * 10f64.powi(-printed_digits(text).0.max(0));
         Some(Self {
             earliest: value - rounding,
             value,
@@ -133,7 +135,10 @@ impl Date {
     fn from_parts(year: &str, month: &str, day: &str) -> Option<Self> {
         // Only the last digits of a year can be unknown, as in 201X.
         let year_with = |digit| year.replace(['X', 'x'], digit).parse::<i16>().ok();
-        let (first, last) = (year_with("0")?, year_with("9")?);
+        let (first, last) = match year.parse() {
+            Ok(year) => (year, year),
+            Err(_) => (year_with("0")?, year_with("9")?),
+        };
         let small = |part: &str| part.parse::<i8>().ok().filter(|_| part.len() <= 2);
         let (start, end) = if is_unknown(month) {
             if !is_unknown(day) {

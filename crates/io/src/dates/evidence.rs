@@ -139,13 +139,16 @@ impl Evidence<'_> {
             // Two numbers agree with two depths too easily.
             found.agreement.confirms && (found.notation != Notation::Age || found.dates > 2)
         };
+        let confirmation = |field, tips| -> Result<Option<(Claim<'_>, Match)>> {
+            let claim = self.label_claim(field, tips, options)?;
+            let found = claim.best(options).filter(is_confirmed);
+            Ok(found.map(|found| (claim, found)))
+        };
         for field in &fields {
-            let claim = self.label_claim(field, &trial, options)?;
-            if claim.best(options).filter(is_confirmed).is_none() {
+            if stride > 1 && confirmation(field, &trial)?.is_none() {
                 continue;
             }
-            let claim = self.label_claim(field, &tips, options)?;
-            if let Some(found) = claim.best(options).filter(is_confirmed) {
+            if let Some((claim, found)) = confirmation(field, &tips)? {
                 return claim.accept(found, options, notices).map(Some);
             }
         }

@@ -1,13 +1,14 @@
 //! Finding the part of each label that may be its date.
 
-use std::collections::HashSet;
 use std::ops::Range;
+
+use foldhash::HashSet;
 
 use super::date::{is_unknown, month_name};
 use super::{Date, DateOrder, Notation};
 
 /// Labels examined to decide which fields exist.
-const SAMPLE: usize = 500;
+const SAMPLE: usize = 128;
 /// How many dates or numbers from either end of a label are tried.
 const PLACES: usize = 3;
 
@@ -122,6 +123,9 @@ impl Kind {
     }
 
     fn certainty(self, texts: &[&str]) -> Certainty {
+        if self == Self::Number {
+            return Certainty::Possible;
+        }
         let share = |test: &dyn Fn(&str) -> bool| {
             texts.iter().filter(|text| test(text)).count() as f64 / texts.len() as f64
         };
@@ -137,11 +141,11 @@ impl Kind {
         let is_series = 2 * distinct > texts.len() && share(&is_digits) >= 0.5;
         // Eight-digit serial numbers pass for dates now and then, but not all of them.
         let are_serials = share(&is_compact_date) >= 0.5 && share(&is_recent) < 0.95;
-        if self == Self::Number || are_serials {
+        if are_serials {
             Certainty::Possible
         } else if share(&|text| has_day(text) && is_recent(text)) >= 0.5 {
             Certainty::Certain
-        } else if share(&is_recent) > 0.9 && !is_series {
+        } else if !is_series && share(&is_recent) > 0.9 {
             Certainty::Likely
         } else {
             Certainty::Possible
@@ -158,7 +162,7 @@ struct Words<'a> {
 impl<'a> Words<'a> {
     fn of(label: &'a str) -> Self {
         let in_word = |byte: &u8| byte.is_ascii_alphanumeric() || !byte.is_ascii();
-        let (mut spans, mut start) = (Vec::new(), 0);
+        let (mut spans, mut start) = (Vec::with_capacity(16), 0);
         for word in label.as_bytes().split(|byte| !in_word(byte)) {
             if !word.is_empty() {
                 spans.push(start..start + word.len());

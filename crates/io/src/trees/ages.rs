@@ -14,10 +14,11 @@ const ARITHMETIC: f64 = 1e-11;
 pub(super) fn node_ages(tree: &RawTree) -> Vec<f64> {
     let nodes = tree.parents.len();
     let (mut depths, mut errors) = (vec![0.0; nodes], vec![0.0; nodes]);
+    let error = tree.precision.error();
     for node in 1..nodes {
         let (parent, length) = (tree.parents[node], tree.lengths[node]);
         depths[node] = depths[parent] + length;
-        errors[node] = errors[parent] + tree.precision.error(length);
+        errors[node] = errors[parent] + error(length);
     }
     let mut tips: Vec<usize> = (0..nodes).filter(|&node| tree.is_tip(node)).collect();
     tips.sort_unstable_by(|&a, &b| depths[b].total_cmp(&depths[a]));

@@ -11,7 +11,7 @@ mod stream;
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
-use prepare::{Preparation, Prepared};
+use prepare::Preparation;
 use raw::RawTree;
 use sample::Reference;
 use stream::{Ending, for_each_tree};
@@ -130,19 +130,17 @@ fn posterior(
     }
 
     let mut picks = picks.into_iter();
-    let mut first = None;
+    let mut first: Option<(Reference, _, _)> = None;
     let mut trees = Vec::with_capacity(kept);
     for file in files.iter_mut() {
         file.visit(&mut picks, |raw, name| {
-            let Prepared {
-                tree,
-                timing,
-                notices,
-            } = preparation.run(raw, name)?.1?;
-            let (reference, ..) =
-                first.get_or_insert_with(|| (Reference::new(&tree), timing, notices));
-            let offset = reference.offset(&tree);
-            trees.push((tree, offset.map_err(|reason| Error::refused(name, reason))?));
+            if let Some((reference, ..)) = &first {
+                trees.push(preparation.follow(raw, name, reference)?);
+            } else {
+                let one = preparation.run(raw, name)?.1?;
+                first = Some((Reference::new(&one.tree), one.timing, one.notices));
+                trees.push((one.tree, 0.0));
+            }
             Ok(())
         })?;
     }

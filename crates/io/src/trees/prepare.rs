@@ -5,6 +5,7 @@ use skyshoe_genealogy::Tree;
 use super::ages::node_ages;
 use super::json::NodeData;
 use super::raw::RawTree;
+use super::sample::Reference;
 use crate::dates::{DateTable, Evidence, RUN_FIRST, Timing};
 use crate::input::require_exposure;
 use crate::message::{quote, significant};
@@ -26,6 +27,34 @@ pub(super) struct Prepared {
     pub(super) notices: Vec<String>,
 }
 
+/// A tree with ages, before any test of whether they are times.
+struct Built {
+    /// What the file says beyond the tree itself.
+    raw: RawTree,
+    whole: Tree,
+    /// By node of the whole tree.
+    dropped: Vec<bool>,
+    pruned: Option<Tree>,
+    notices: Vec<String>,
+}
+
+impl Built {
+    fn kept(&self) -> &Tree {
+        self.pruned.as_ref().unwrap_or(&self.whole)
+    }
+
+    fn into_tree(self) -> Tree {
+        self.pruned.unwrap_or(self.whole)
+    }
+
+    fn shape(&self) -> Shape {
+        match &self.pruned {
+            Some(tree) => Shape::of_tree(tree, |node| tree.branch_length(node)),
+            None => Shape::of_tree(&self.whole, |node| self.raw.lengths[node]),
+        }
+    }
+}
+
 impl<'a> Preparation<'a> {
     pub(super) fn new(options: &'a Options, mut node_data: Option<Source>) -> Result<Self> {
         let read_dates = |path| DateTable::read(&mut Source::open(path)?);
@@ -38,7 +67,55 @@ impl<'a> Preparation<'a> {
     }
 
     /// Describes a tree, and says whether it can be analysed. `name` places it in messages.
-    pub(super) fn run(&self, mut raw: RawTree, name: &str) -> Result<(Shape, Result<Prepared>)> {
+    pub(super) fn run(&self, raw: RawTree, name: &str) -> Result<(Shape, Result<Prepared>)> {
+        let mut built = self.build(raw, name)?;
+        let shape = built.shape();
+        let tips = built.whole.tips().map(|tip| built.whole.label(tip));
+        let twice = list_names(repeated(tips));
+        let mut notices = std::mem::take(&mut built.notices);
+        if !twice.is_empty() {
+            notices.push(format!("Several tips have the same name: {twice}."));
+        }
+        let timing = self.timing(&built, name, &mut notices);
+        let tree = built.into_tree();
+        let verdict = timing.and_then(|timing| {
+            let shortest = check_branches(&tree, name)?;
+            if shape.negative_branches > 0 {
+                notices.push(format!(
+                    "Negative branches: {}, down to {}. Their nodes keep the times that the file gives them.",
+                    shape.negative_branches,
+                    significant(shortest)
+                ));
+            }
+            Ok(Prepared {
+                tree,
+                timing,
+                notices,
+            })
+        });
+        Ok((shape, verdict))
+    }
+
+    /// A later tree of a set, with the age of its youngest tip on the first tree's axis.
+    pub(super) fn follow(
+        &self,
+        raw: RawTree,
+        name: &str,
+        first: &Reference,
+    ) -> Result<(Tree, f64)> {
+        let built = self.build(raw, name)?;
+        let placement = first.place(built.kept());
+        let placement = placement.map_err(|reason| Error::refused(name, reason))?;
+        // Tips that are where the first tree has them agree with the dates as well as they did there.
+        if !placement.is_exact {
+            self.timing(&built, name, &mut Vec::new())?;
+        }
+        let tree = built.into_tree();
+        check_branches(&tree, name)?;
+        Ok((tree, placement.offset))
+    }
+
+    fn build(&self, mut raw: RawTree, name: &str) -> Result<Built> {
         let refused = |error| Error::refused(name, error);
         let mut notices = Vec::new();
         if let Some(node_data) = &self.node_data {
@@ -47,43 +124,28 @@ impl<'a> Preparation<'a> {
         require_lengths(&raw, name)?;
         let scale = self.scale(&raw, &mut notices)?;
         let mut ages = node_ages(&raw);
-        ages.iter_mut().for_each(|age| *age *= scale);
+        ages.iter_mut()
+            .chain(&mut raw.lengths)
+            .for_each(|time| *time *= scale);
         let parents = std::mem::take(&mut raw.parents).into_iter().enumerate();
         let parents = parents.map(|(node, parent)| (node > 0).then_some(parent));
         let labels = std::mem::take(&mut raw.labels);
         let whole = Tree::new(parents.collect(), ages, labels).map_err(refused)?;
 
-        let (tips, names): (Vec<usize>, Vec<&str>) =
-            whole.tips().map(|tip| (tip, whole.label(tip))).unzip();
-        let twice = list_names(repeated(names.iter().copied()));
-        if !twice.is_empty() {
-            notices.push(format!("Several tips have the same name: {twice}."));
-        }
+        let names: Vec<&str> = whole.tips().map(|tip| whole.label(tip)).collect();
         let mut dropped = vec![false; whole.len()];
-        for (tip, kept) in tips
-            .into_iter()
-            .zip(self.filter.apply(&names, &mut notices)?)
-        {
+        for (tip, kept) in whole.tips().zip(self.filter.apply(&names, &mut notices)?) {
             dropped[tip] = !kept;
         }
-        drop(names);
-        let timing = self.timing(&whole, &raw, &dropped, name, &mut notices);
-
-        let (shape, tree) = if dropped.contains(&true) {
-            let tree = whole.retain_tips(|tip| !dropped[tip]).map_err(refused)?;
-            (Shape::of_tree(&tree, |node| tree.branch_length(node)), tree)
-        } else {
-            (Shape::of_tree(&whole, |n| raw.lengths[n] * scale), whole)
-        };
-        let verdict = timing.and_then(|timing| {
-            check_branches(&tree, &shape, name, &mut notices)?;
-            Ok(Prepared {
-                tree,
-                timing,
-                notices,
-            })
-        });
-        Ok((shape, verdict))
+        let prune = || whole.retain_tips(|tip| !dropped[tip]).map_err(refused);
+        let pruned = dropped.contains(&true).then(prune).transpose()?;
+        Ok(Built {
+            raw,
+            whole,
+            dropped,
+            pruned,
+            notices,
+        })
     }
 
     /// Time per unit of branch length.
@@ -102,14 +164,8 @@ impl<'a> Preparation<'a> {
     }
 
     /// The calendar of the tips that are kept, if the tree can be a time tree.
-    fn timing(
-        &self,
-        tree: &Tree,
-        raw: &RawTree,
-        dropped: &[bool],
-        name: &str,
-        notices: &mut Vec<String>,
-    ) -> Result<Timing> {
+    fn timing(&self, built: &Built, name: &str, notices: &mut Vec<String>) -> Result<Timing> {
+        let (raw, tree, dropped) = (&built.raw, &built.whole, &built.dropped);
         if let Some(reason) = raw.untimed {
             return Err(Error::refused(name, format!("{reason}; {RUN_FIRST}")));
         }
@@ -154,7 +210,8 @@ fn require_lengths(raw: &RawTree, name: &str) -> Result<()> {
     Err(Error::refused(name, reason))
 }
 
-fn check_branches(tree: &Tree, shape: &Shape, name: &str, notices: &mut Vec<String>) -> Result<()> {
+/// Refuses impossible branches, and returns the length of the shortest.
+fn check_branches(tree: &Tree, name: &str) -> Result<f64> {
     let by_length =
         |&a: &usize, &b: &usize| tree.branch_length(a).total_cmp(&tree.branch_length(b));
     let worst = (0..tree.len()).min_by(by_length).unwrap_or(tree.root());
@@ -170,12 +227,5 @@ fn check_branches(tree: &Tree, shape: &Shape, name: &str, notices: &mut Vec<Stri
     }
     let events = tree.events().map_err(|error| Error::refused(name, error))?;
     require_exposure(&events, name)?;
-    if shape.negative_branches > 0 {
-        notices.push(format!(
-            "Negative branches: {}, down to {}. Their nodes keep the times that the file gives them.",
-            shape.negative_branches,
-            significant(length)
-        ));
-    }
-    Ok(())
+    Ok(length)
 }

@@ -75,12 +75,12 @@ impl Precision {
     }
 
     /// The most that rounding can have changed a length. Whole numbers throughout are exact.
-    pub(super) fn error(self, length: f64) -> f64 {
-        let Some(decimals) = self.decimals else {
-            return 0.0;
+    pub(super) fn error(self) -> impl Fn(f64) -> f64 {
+        let half_digit = |place: i32| 0.5 * 10f64.powi(-place);
+        let (absolute, relative) = match self.decimals {
+            Some(decimals) => (half_digit(decimals), half_digit(self.significant - 1)),
+            None => (0.0, 0.0),
         };
-        let magnitude = length.abs().log10().floor() as i32;
-        let last_significant = magnitude.saturating_sub(self.significant - 1);
-        0.5 * 10f64.powi(last_significant.max(-decimals))
+        move |length| absolute.max(relative * 10f64.powi(length.abs().log10().floor() as i32))
     }
 }

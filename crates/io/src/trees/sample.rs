@@ -1,7 +1,6 @@
 //! Which trees of a set to keep, and how to put them on one time axis.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use skyshoe_genealogy::Tree;
 
 use crate::list_names;
@@ -44,38 +43,52 @@ impl Reference {
         }
     }
 
-    /// The age of a tree's youngest tip on the reference's axis, or why it is of other samples.
-    pub(super) fn offset(&self, tree: &Tree) -> Result<f64, String> {
-        let names = tree.tips().map(|tip| tree.label(tip));
-        let strangers = list_names(names.filter(|&name| !self.ages.contains_key(name)));
-        let difference = if !strangers.is_empty() {
-            format!("the first tree lacks the tips {strangers}")
-        } else if tree.tip_count() != self.tips {
-            format!("it has {} tips, not {}", tree.tip_count(), self.tips)
-        } else {
-            return Ok(self.common_shift(tree));
+    /// Where a tree's tips lie on the reference's axis, or why it is of other samples.
+    pub(super) fn place(&self, tree: &Tree) -> Result<Placement, String> {
+        let shift = |tip| Some(self.ages.get(tree.label(tip))? - tree.age(tip));
+        let difference = match tree.tips().map(shift).collect::<Option<Vec<f64>>>() {
+            Some(shifts) if shifts.len() == self.tips => {
+                return Ok(Placement::of(shifts, SAME_AGE * tree.root_height()));
+            }
+            Some(shifts) => format!("it has {} tips, not {}", shifts.len(), self.tips),
+            None => {
+                let names = tree.tips().map(|tip| tree.label(tip));
+                let strangers = list_names(names.filter(|&name| !self.ages.contains_key(name)));
+                format!("the first tree lacks the tips {strangers}")
+            }
         };
         Err(format!(
             "posterior trees must be of the same samples, but {difference}"
         ))
     }
+}
 
-    fn common_shift(&self, tree: &Tree) -> f64 {
-        let shift = |tip| self.ages[tree.label(tip)] - tree.age(tip);
-        let mut shifts: Vec<f64> = tree.tips().map(shift).collect();
-        shifts.sort_unstable_by(f64::total_cmp);
-        let tolerance = SAME_AGE * tree.root_height();
-        let supporters = |shift: f64| {
-            shifts.partition_point(|&other| other <= shift + tolerance)
-                - shifts.partition_point(|&other| other < shift - tolerance)
-        };
-        // Trees stay as they are unless more tips, and more than one, speak for moving them.
-        let mut best = (supporters(0.0).max(1), 0.0);
-        for &shift in shifts.iter().filter(|shift| shift.abs() > 2.0 * tolerance) {
-            if supporters(shift) > best.0 {
-                best = (supporters(shift), shift);
+/// A tree's place against the [`Reference`].
+pub(super) struct Placement {
+    /// The age of its youngest tip.
+    pub(super) offset: f64,
+    /// Every tip has the same age in both.
+    pub(super) is_exact: bool,
+}
+
+impl Placement {
+    fn of(mut shifts: Vec<f64>, tolerance: f64) -> Self {
+        let is_exact = shifts.iter().all(|shift| shift.abs() <= tolerance);
+        let mut offset = 0.0;
+        if !is_exact {
+            shifts.sort_unstable_by(f64::total_cmp);
+            let supporters = |shift: f64| {
+                let below = shifts.partition_point(|&other| other < shift - tolerance);
+                shifts[below..].partition_point(|&other| other <= shift + tolerance)
+            };
+            // A tree stays as it is unless more tips, and more than one, speak for moving it.
+            let mut most = supporters(0.0).max(1);
+            for &shift in shifts.iter().filter(|shift| shift.abs() > 2.0 * tolerance) {
+                if supporters(shift) > most {
+                    (most, offset) = (supporters(shift), shift);
+                }
             }
         }
-        best.1
+        Self { offset, is_exact }
     }
 }

@@ -1,7 +1,8 @@
 //! The trees of a Newick file, a NEXUS file or a RevBayes table, one at a time.
 
-use std::collections::HashMap;
 use std::ops::ControlFlow;
+
+use foldhash::HashMap;
 
 use super::raw::RawTree;
 use super::{json, newick};

@@ -84,6 +84,19 @@ fn trees_share_a_calendar_when_the_youngest_date_is_estimated() {
 }
 
 #[test]
+fn every_tree_must_agree_with_the_dates() {
+    let tree = |x: f64| {
+        format!(
+            "(a_2018.50:{x},b_2019.50:{},c_2020.50:{});",
+            2.0 * x,
+            3.0 * x
+        )
+    };
+    let input = read([1.0, 1.0, 0.01].map(tree).concat(), POSTERIOR);
+    assert_refused(input, "tree 3: the branch lengths are proportional");
+}
+
+#[test]
 fn trees_of_other_samples_are_refused() {
     let input = read("(a:1,b:1);(a:1,c:1);", POSTERIOR);
     assert_refused(input, "tree 2: posterior trees must be of the same samples");
