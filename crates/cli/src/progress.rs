@@ -24,13 +24,13 @@ impl Bar {
             if bar.is_hidden() {
                 return;
             }
-            bar.update(|state| {
-                state.set_len(total as u64);
-                state.set_pos(done as u64);
-            });
             bar.set_message(match stage {
                 Stage::Warmup => "warming up",
                 Stage::Sampling => "sampling",
+            });
+            bar.update(|state| {
+                state.set_len(total as u64);
+                state.set_pos(done as u64);
             });
         })
     }

@@ -108,6 +108,8 @@ fn convert<T: DeserializeOwned>(table: Table) -> Result<T, String> {
         .map_err(|error| explain(error).replace('\n', " "))
 }
 
+/// The parser's message. It quotes the faulty line, which in a file of another kind can be endless.
 fn explain(error: toml::de::Error) -> String {
-    error.to_string().trim_end().to_owned()
-}
+let message = error.to_string();
+let lines = message.lines().map(|line| &line[..line.floor_char_boundary(500)]);
+lines.collect::<Vec<_>>().join("\n") }

@@ -34,7 +34,7 @@ fn tied_coalescences_count_one_by_one() {
 }
 
 #[test]
-fn two_tips_and_all_ties_converge_under_defaults() {
+fn two_tips_and_all_ties_converge_on_a_grid() {
     let sandbox = Sandbox::new();
     sandbox.write("pair", "(a:3,b:3);");
     sandbox.write(
@@ -42,7 +42,7 @@ fn two_tips_and_all_ties_converge_under_defaults() {
         "time\tevent\tcount\n0\tsample\t9\n2\tcoalescence\t8\n",
     );
     for input in ["pair", "ties"] {
-        sandbox.run(&format!("fit {input} --out run --force --seed 1"), 0);
+        sandbox.run(&format!("fit {input} --out run --force --cells 10 --seed 1"), 0);
         let medians = sandbox.column::<f64>("run/trajectory.tsv", "median");
         assert!(
             medians

@@ -40,7 +40,8 @@ impl NewDirectory {
         path: impl AsRef<Path>,
         names: &'static [&'static str],
     ) -> Result<Self, Error> {
-        let target = path.as_ref().to_owned();
+        // Without any trailing `/.`, to which nothing can be renamed.
+let target: PathBuf = path.as_ref().components().collect();
         let in_place = target.is_dir();
         let stage = || {
             let absolute = std::path::absolute(&target)?;

@@ -35,7 +35,7 @@ fn directory_with(names: &[&str]) -> tempfile::TempDir {
 fn a_new_directory_appears_only_when_committed() {
     let root = directory_with(&[]);
     let target = root.path().join("deep/run");
-    let mut directory = NewDirectory::create(&target).unwrap();
+    let mut directory = NewDirectory::create(target.join(".")).unwrap();
     directory.write("a", "new").unwrap();
     assert!(!target.exists());
     directory.commit().unwrap();
