@@ -110,6 +110,9 @@ fn convert<T: DeserializeOwned>(table: Table) -> Result<T, String> {
 
 /// The parser's message. It quotes the faulty line, which in a file of another kind can be endless.
 fn explain(error: toml::de::Error) -> String {
-let message = error.to_string();
-let lines = message.lines().map(|line| &line[..line.floor_char_boundary(500)]);
-lines.collect::<Vec<_>>().join("\n") }
+    let message = error.to_string();
+    let lines = message
+        .lines()
+        .map(|line| &line[..line.floor_char_boundary(500)]);
+    lines.collect::<Vec<_>>().join("\n")
+}

@@ -54,6 +54,7 @@ impl Timescale {
         ) {
             (Some(day), ..0.08) => day,
             (Some(day), ..0.8) => day[.."yyyy-mm".len()].to_owned(),
+            _ if year >= 1000.0 => year.floor().to_string(),
             _ => format!("the year {}", year.floor()),
         }
     }

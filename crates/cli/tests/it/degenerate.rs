@@ -42,7 +42,10 @@ fn two_tips_and_all_ties_converge_on_a_grid() {
         "time\tevent\tcount\n0\tsample\t9\n2\tcoalescence\t8\n",
     );
     for input in ["pair", "ties"] {
-        sandbox.run(&format!("fit {input} --out run --force --cells 10 --seed 1"), 0);
+        sandbox.run(
+            &format!("fit {input} --out run --force --cells 10 --seed 1"),
+            0,
+        );
         let medians = sandbox.column::<f64>("run/trajectory.tsv", "median");
         assert!(
             medians

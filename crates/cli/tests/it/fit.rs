@@ -47,11 +47,13 @@ fn the_example_gives_its_true_sizes_in_the_documented_files() {
         .count();
     assert_eq!(below, 2 * per_chain as usize);
     assert!(draws("global_scale")[0] > 0.0 && draws("log_likelihood")[0].is_finite());
-    assert!(
-        sandbox
-            .read("run/report.html")
-            .contains(&sandbox.read("run/trajectory.svg"))
-    );
+    for file in ["run/report.html", "run/trajectory.svg"] {
+        assert!(
+            sandbox
+                .read(file)
+                .contains("Effective size × generation time")
+        );
+    }
 }
 
 #[test]

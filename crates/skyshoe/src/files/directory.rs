@@ -41,7 +41,7 @@ impl NewDirectory {
         names: &'static [&'static str],
     ) -> Result<Self, Error> {
         // Without any trailing `/.`, to which nothing can be renamed.
-let target: PathBuf = path.as_ref().components().collect();
+        let target: PathBuf = path.as_ref().components().collect();
         let in_place = target.is_dir();
         let stage = || {
             let absolute = std::path::absolute(&target)?;
