@@ -5,6 +5,9 @@ use skyshoe_stats::Random;
 
 /// One chain's tree, where the data leave it uncertain. It is updated between sweeps of the field.
 pub trait LatentTree: Send {
+    /// Sweeps of the field to each update of the tree: more than one where the tree costs far more.
+    const FIELD_SWEEPS: usize = 1;
+
     /// Moves the tree given log Ne in each cell. Proposals may adapt only while `tuning`.
     fn update(&mut self, grid: &Grid, log_ne: &[f64], tuning: bool, rng: &mut Random);
 

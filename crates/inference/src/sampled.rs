@@ -48,7 +48,7 @@ impl<'a, T: LatentTree> Joint<'a, T> {
             prior: &design.prior,
             likelihood: &likelihood,
             seeds,
-            warmup,
+            warmup: warmup * T::FIELD_SWEEPS,
         })?;
         let tips = likelihood.events().iter().sum::<f64>() as usize + 1;
         Ok(Self {
@@ -73,7 +73,7 @@ impl<T: LatentTree> Process for Joint<'_, T> {
     }
 
     fn step(&mut self) -> Result<()> {
-        self.field.sweep()?;
+        (0..T::FIELD_SWEEPS).try_for_each(|_| self.field.sweep())?;
         self.field.read(0, &mut self.log_ne);
         self.tree
             .update(self.grid, &self.log_ne, self.warmup > 0, &mut self.rng);

@@ -11,9 +11,18 @@ use crate::{Error, Fit, LatentTree, Model, Polytomies, Result, Settings};
 /// The most coalescences that may have unknown times.
 const MAX_UNKNOWN_TIMES: usize = 100_000;
 
-/// The pilot run, which finds a resolution to calibrate the prior on, has this many cells and sweeps.
-const PILOT_CELLS: usize = 20;
-const PILOT_SWEEPS: usize = 100;
+/// The least number of updates of the tree in warm-up.
+const MIN_WARMUP: usize = 300;
+
+/// A chain that has not converged gives up after about this many moves, but no fewer updates.
+const MAX_MOVES: usize = 100_000_000;
+const MIN_CAP: usize = 8000;
+
+/// The pieces of the skyline under which a resolution settles.
+const SKYLINE_EPOCHS: usize = 8;
+
+/// The updates in each of the two stages of settling.
+const SETTLING_UPDATES: usize = 60;
 
 /// A tree as the model takes it.
 #[derive(Debug)]
@@ -74,7 +83,10 @@ impl Model {
         match reading {
             Reading::Exact(events) => Design::new(&self.settings, events),
             Reading::Soft(unresolved) => {
-                let events = self.pilot(unresolved)?;
+                let coarse = Grid::equal(SKYLINE_EPOCHS, unresolved.root_height())?;
+                let events = self
+                    .settled(unresolved, &coarse, self.seed.child("pilot"))
+                    .events();
                 let grid = grid(&self.settings, &events, unresolved.root_height())?;
                 Design::on(grid, &self.settings, &events)
             }
@@ -87,33 +99,60 @@ impl Model {
             Reading::Exact(events) => return self.fit_fixed(design, events.clone(), self.seed),
             Reading::Soft(unresolved) => unresolved,
         };
-        let (grid, rate) = (design.grid.clone(), self.settings.mutation_rate);
-        let effort: Effort = self.sampler.effort(&design.prior);
-        let start = |seed: Seed| Ok(Resolution::new(unresolved, &grid, rate, &mut seed.rng()));
+        let grid = design.grid.clone();
+        let effort = effort(self.sampler.effort(&design.prior), unresolved);
+        let start = |seed| Ok(self.settled(unresolved, &grid, seed));
         let mut fit = self.fit_sampled(design, effort, start)?;
         fit.notice(notice(unresolved));
+        if 10 * unresolved.shown_branches() < unresolved.hidden_coalescences() {
+            fit.notice(format!(
+                "only {} inner branch(es) have any length, so the tree says little about when its \
+                 lineages coalesced: the estimate leans on the priors, and the chains mix slowly",
+                unresolved.shown_branches()
+            ));
+        }
         Ok(fit)
     }
 
-    /// A plausible resolution, sampled under a coarse skyline that follows it.
-    fn pilot(&self, unresolved: &Unresolved) -> Result<Events> {
-        let grid = Grid::equal(PILOT_CELLS, unresolved.root_height())?;
-        let rng = &mut self.seed.child("pilot").rng();
-        let mut chain = Resolution::new(unresolved, &grid, self.settings.mutation_rate, rng);
-        for _ in 0..PILOT_SWEEPS {
-            chain.update(&grid, &skyline(&chain.counts(&grid)), true, rng);
+    /// A plausible resolution, sampled under a constant size and then under a coarse skyline.
+    ///
+    /// A random one will not do to start from. The field would follow its bursts of coalescences,
+    /// and where polytomies are large the two would then hold each other there.
+    fn settled<'a>(&self, unresolved: &'a Unresolved, grid: &Grid, seed: Seed) -> Resolution<'a> {
+        let rng = &mut seed.rng();
+        let mut chain = Resolution::new(unresolved, grid, self.settings.mutation_rate, rng);
+        for epochs in [1, SKYLINE_EPOCHS] {
+            for _ in 0..SETTLING_UPDATES {
+                chain.update(grid, &skyline(&chain.counts(grid), epochs), true, rng);
+            }
         }
-        Ok(chain.events())
+        chain
     }
 }
 
-/// Log Ne in each cell, with one coalescence's worth of the overall estimate added to keep it finite.
-fn skyline(counts: &CellCounts) -> Vec<f64> {
-    let overall = counts.exposure.iter().sum::<f64>() / counts.coalescences.iter().sum::<f64>();
-    let cells = counts.exposure.iter().zip(&counts.coalescences);
-    cells
-        .map(|(exposure, coalescences)| ((exposure + overall) / (coalescences + 1.0)).ln())
-        .collect()
+/// How long to run, in updates of the tree, given how long the field needs by itself.
+fn effort(field: Effort, unresolved: &Unresolved) -> Effort {
+    let updates = |sweeps: usize| sweeps.div_ceil(Resolution::FIELD_SWEEPS);
+    let affordable = MAX_MOVES / unresolved.unknown_times();
+    Effort {
+        warmup: updates(field.warmup).max(MIN_WARMUP),
+        thin: updates(field.thin),
+        cap: updates(field.cap).min(affordable.max(MIN_CAP)),
+    }
+}
+
+/// Log Ne in each cell, constant within each of about `epochs` runs of cells.
+fn skyline(counts: &CellCounts, epochs: usize) -> Vec<f64> {
+    let total = |values: &[f64]| values.iter().sum::<f64>();
+    let overall = total(&counts.exposure) / total(&counts.coalescences);
+    let width = counts.exposure.len().div_ceil(epochs);
+    let runs = (counts.exposure.chunks(width)).zip(counts.coalescences.chunks(width));
+    runs.flat_map(|(exposure, coalescences)| {
+        // One more coalescence, at the overall size, keeps an empty epoch finite.
+        let size = (total(exposure) + overall) / (total(coalescences) + 1.0);
+        std::iter::repeat_n(size.ln(), exposure.len())
+    })
+    .collect()
 }
 
 fn notice(unresolved: &Unresolved) -> String {

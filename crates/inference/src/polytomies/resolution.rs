@@ -10,6 +10,12 @@ use super::unresolved::Group;
 use crate::LatentTree;
 use crate::tree::{BinaryTree, Coalescent, Event, Proposal};
 
+/// With this many hidden nodes, most branches are too far off in time for a regraft to be accepted.
+const LARGE: usize = 32;
+
+/// The branches that a hop looks at in search of one that crosses its age.
+const HOP_TRIES: usize = 32;
+
 /// A binary tree that agrees with an unresolved one, with the mutation rate.
 #[derive(Debug)]
 pub(crate) struct Resolution<'a> {
@@ -45,13 +51,10 @@ impl<'a> Resolution<'a> {
     fn update_group(&mut self, group: &Group, rng: &mut Random) {
         let reach = self.input.mean_branch.min(1.0 / self.rate);
         for node in group.hidden.clone() {
-            let choice = rng.random_range(0..2 * (group.members.len() + group.hidden.len()));
-            let (side, branch) = (choice % 2, choice / 2);
-            let subtree = self.tree.children(node)[side];
-            let target = match branch.checked_sub(group.hidden.len()) {
-                Some(member) => group.members[member],
-                None => group.hidden.start + branch,
-            };
+            if group.hidden.len() >= LARGE {
+                self.hop(group, node, rng);
+            }
+            let (subtree, target) = self.choose(group, node, rng);
             // Whether a target can be reached depends on the pruned tree alone, not on where the
             // subtree now hangs. Sliding instead is therefore as likely from either end of a slide.
             let proposal = (self.tree.propose_regraft(subtree, target, reach, rng))
@@ -65,6 +68,30 @@ impl<'a> Resolution<'a> {
         {
             self.judge(group.top, proposal, rng);
         }
+    }
+
+    /// Proposes to move a hidden node to another branch at the same age.
+    ///
+    /// As many branches cross that age after the move as before, so the search is symmetric.
+    pub(super) fn hop(&mut self, group: &Group, node: usize, rng: &mut Random) {
+        for _ in 0..HOP_TRIES {
+            let (subtree, target) = self.choose(group, node, rng);
+            if let Some(proposal) = self.tree.propose_hop(subtree, target) {
+                return self.judge(node, proposal, rng);
+            }
+        }
+    }
+
+    /// A uniformly random child of a hidden node, and branch of its group.
+    #[inline]
+    fn choose(&self, group: &Group, node: usize, rng: &mut Random) -> (usize, usize) {
+        let choice = rng.random_range(0..2 * (group.members.len() + group.hidden.len()));
+        let (side, branch) = (choice % 2, choice / 2);
+        let target = match branch.checked_sub(group.hidden.len()) {
+            Some(member) => group.members[member],
+            None => group.hidden.start + branch,
+        };
+        (self.tree.children(node)[side], target)
     }
 
     /// The Metropolis-Hastings test of a move of the coalescence `node`.
@@ -90,6 +117,8 @@ impl<'a> Resolution<'a> {
 }
 
 impl LatentTree for Resolution<'_> {
+    const FIELD_SWEEPS: usize = 4;
+
     fn update(&mut self, _grid: &Grid, log_ne: &[f64], _tuning: bool, rng: &mut Random) {
         self.density.set_log_ne(log_ne);
         for index in 0..self.uncertain.len() {

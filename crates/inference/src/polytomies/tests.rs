@@ -33,6 +33,17 @@ fn observe(truth: &BinaryTree, rate: f64, rng: &mut Random) -> Tree {
     shown.to_tree(&[]).unwrap()
 }
 
+/// An update with the hops that only large polytomies are otherwise given.
+fn update_and_hop(chain: &mut Resolution, input: &Unresolved, prior: &Prior, rng: &mut Random) {
+    chain.update(&prior.grid, &prior.log_ne, false, rng);
+    for group in &input.groups {
+        group
+            .hidden
+            .clone()
+            .for_each(|node| chain.hop(group, node, rng));
+    }
+}
+
 fn counted(tree: &Tree) -> Option<(usize, usize)> {
     Unresolved::find(tree).map(|found| (found.hidden_coalescences(), found.freed_nodes()))
 }
@@ -48,7 +59,7 @@ fn resolving_hidden_branches_restores_the_coalescent() {
                 return truth.clone();
             };
             let mut chain = Resolution::new(&input, &prior.grid, Some(assumed), rng);
-            (0..40).for_each(|_| chain.update(&prior.grid, &prior.log_ne, false, rng));
+            (0..40).for_each(|_| update_and_hop(&mut chain, &input, &prior, rng));
             chain.tree
         };
         discrepancy(&truths.iter().map(restore).collect::<Vec<_>>(), &direct)
@@ -82,7 +93,7 @@ fn freed_nodes_and_the_rate_match_rejection_sampling() {
 
     let mut chain = Resolution::new(&input, &prior.grid, None, rng);
     let next = |_| {
-        (0..4).for_each(|_| chain.update(&prior.grid, &prior.log_ne, false, rng));
+        (0..4).for_each(|_| update_and_hop(&mut chain, &input, &prior, rng));
         (chain.tree.clone(), chain.parameters()[0].ln())
     };
     let (trees, rates): (Vec<_>, Vec<_>) = (0..40_000).map(next).unzip();

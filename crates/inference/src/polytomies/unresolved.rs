@@ -155,6 +155,11 @@ impl Unresolved {
         self.coalescences() - self.groups.len()
     }
 
+    /// The number of inner branches that the input shows.
+    pub fn shown_branches(&self) -> usize {
+        self.groups.len() - 1
+    }
+
     /// The number of coalescences whose times are sampled.
     pub fn unknown_times(&self) -> usize {
         self.hidden_coalescences() + self.freed_nodes()

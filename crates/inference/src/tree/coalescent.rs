@@ -156,6 +156,9 @@ impl Coalescent {
     /// How the log density would change if the event at time `from` moved to time `to`.
     #[inline]
     pub fn log_ratio(&self, event: Event, from: f64, to: f64) -> f64 {
+        if from == to {
+            return 0.0;
+        }
         let (origin, destination) = (self.bin_of(from), self.bin_of(to));
         let added = event.change() * (from - to).signum();
         let (young, old) = (from.min(to), from.max(to));
@@ -187,6 +190,9 @@ impl Coalescent {
     /// Moves the event at exactly the time `from` to the time `to`.
     #[inline]
     pub fn shift(&mut self, event: Event, from: f64, to: f64) {
+        if from == to {
+            return;
+        }
         let (origin, destination) = (self.bin_of(from), self.bin_of(to));
         self.add(origin, from, -event.change());
         self.add(destination, to, event.change());

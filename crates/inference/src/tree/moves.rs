@@ -52,6 +52,24 @@ impl BinaryTree {
         self.propose_regraft(left, right, reach, rng)
     }
 
+    /// Proposes to join `subtree` to the branch above `target` at its parent's present age.
+    ///
+    /// Gives `None` unless that branch crosses the age. No time changes, and the move is symmetric.
+    #[inline]
+    pub fn propose_hop(&self, subtree: usize, target: usize) -> Option<Proposal> {
+        let age = self.age(self.parent(subtree)?);
+        // One test that mostly fails is predicted better than two that each fail half the time.
+        let crosses = (self.age(target) < age) & (age < self.age(self.parent(target)?));
+        crosses.then_some(Proposal {
+            regraft: Regraft {
+                subtree,
+                target,
+                age,
+            },
+            hastings: 1.0,
+        })
+    }
+
     /// Proposes to join `subtree` to the branch above `target`, which may be the root.
     ///
     /// Gives `None`, which counts as a rejection, where they cannot join. The Hastings ratio covers
