@@ -58,6 +58,15 @@ impl Model {
         &self.settings
     }
 
+    /// Refuses, without sampling, trees that are impossible or beyond the limits of [`Model::fit`].
+    pub fn check(&self, data: &Data) -> Result<()> {
+        match data {
+            Data::Tree(tree) => self.read(tree, 0.0).map(drop),
+            Data::Posterior(set) => self.read_set(set).map(drop),
+            _ => Ok(()),
+        }
+    }
+
     /// Samples the posterior on the current rayon pool. A fit that does not converge is still returned.
     pub fn fit(&self, data: &Data) -> Result<Fit> {
         match data {

@@ -65,7 +65,7 @@ impl Model {
         )
     }
 
-    fn read_set(&self, set: &[PosteriorTree]) -> Result<Vec<Reading>> {
+    pub(crate) fn read_set(&self, set: &[PosteriorTree]) -> Result<Vec<Reading>> {
         if set.is_empty() {
             return Err(Error::Settings(
                 "the set of posterior trees is empty".into(),
@@ -201,4 +201,99 @@ fn notices(records: &[&FitRecord], offered: usize) -> Vec<String> {
         ));
     }
     notices
+}
+
+#[cfg(test)]
+mod tests {
+    use skyshoe_genealogy::{Constant, Tree, simulate_tree};
+    use skyshoe_stats::Seed;
+
+    use super::*;
+    use crate::tree::BinaryTree;
+    use crate::tree::testing::assert_draws_match_their_trees;
+    use crate::{Data, Settings};
+
+    fn tree(size: f64, seed: u64) -> Tree {
+        let samples: Vec<f64> = (0..100).map(|tip| 0.1 * f64::from(tip)).collect();
+        simulate_tree(
+            &samples,
+            &Constant::new(size).unwrap(),
+            &mut Seed::new(seed).rng(),
+        )
+        .unwrap()
+    }
+
+    fn fit(set: Vec<PosteriorTree>, draws: Option<usize>) -> Result<Fit> {
+        let settings = Settings {
+            cells: Some(4),
+            draws,
+            seed: Some(1),
+            ..Settings::default()
+        };
+        Model::new(settings)?.fit(&Data::Posterior(set))
+    }
+
+    #[test]
+    fn trees_that_disagree_give_a_mixture_that_has_converged() {
+        let sizes = [0.1, 0.1, 10.0];
+        let set = (0..).zip(sizes).map(|(seed, size)| tree(size, seed).into());
+        let fit = fit(set.collect(), None).unwrap();
+        assert!(fit.converged() && fit.summaries().iter().all(Summary::converged));
+        for chain in fit.draws().parameter(1).rows() {
+            assert_eq!(chain.len(), 1002);
+            assert_eq!(chain.iter().filter(|&&log_ne| log_ne > 0.0).count(), 334);
+        }
+        let paired = fit.paired_draws(300);
+        let large = paired.iter().filter(|(log_ne, _)| log_ne[1] > 0.0).count();
+        assert_eq!(large, 100);
+        assert!(fit.notices()[0].contains("already carry"));
+    }
+
+    #[test]
+    fn draws_stay_with_their_trees_through_offsets_and_polytomies() {
+        let mut collapsed = BinaryTree::from_tree(&tree(1.0, 1)).unwrap();
+        collapsed.set_age(120, collapsed.age(collapsed.parent(120).unwrap()));
+        let set = vec![
+            PosteriorTree {
+                tree: tree(1.0, 0),
+                offset: 0.5,
+            },
+            PosteriorTree {
+                tree: collapsed.to_tree(&[]).unwrap(),
+                offset: 0.25,
+            },
+        ];
+        let fit = fit(set, Some(601)).unwrap();
+        assert_eq!((fit.draws().chains(), fit.draws().per_chain()), (4, 601));
+        assert_draws_match_their_trees(&fit);
+        let mut youngest: Vec<f64> = (fit.paired_draws(50).iter())
+            .map(|(_, events)| events.samples()[0])
+            .collect();
+        youngest.dedup();
+        assert_eq!(youngest, [0.5, 0.25]);
+        assert!(fit.notices().last().unwrap().starts_with("1 of the 2 fits"));
+    }
+
+    #[test]
+    fn a_large_set_is_thinned_and_short_runs_do_not_converge() {
+        let fit = fit(vec![tree(1.0, 0).into(); 250], Some(10)).unwrap();
+        assert!(fit.notices()[0].starts_with("100 posterior tree(s), evenly spaced among 250"));
+        assert!(!fit.converged());
+        assert_draws_match_their_trees(&fit);
+    }
+
+    #[test]
+    fn an_empty_set_and_a_negative_offset_are_refused() {
+        assert!(fit(Vec::new(), None).is_err());
+        let early = PosteriorTree {
+            tree: tree(1.0, 0),
+            offset: -1.0,
+        };
+        assert!(
+            fit(vec![early], None)
+                .unwrap_err()
+                .to_string()
+                .contains("offset -1")
+        );
+    }
 }

@@ -71,7 +71,8 @@ impl Model {
         if unresolved.unknown_times() > MAX_UNKNOWN_TIMES {
             return Err(Error::Settings(format!(
                 "the tree leaves the times of {} coalescences unresolved, and soft polytomies can \
-                 sample at most {MAX_UNKNOWN_TIMES}; fit a random subset of the tips",
+                 sample at most {MAX_UNKNOWN_TIMES}; fit a random subset of the tips or, if the zero \
+                 lengths come only from rounding, read the polytomies as hard",
                 unresolved.unknown_times()
             )));
         }

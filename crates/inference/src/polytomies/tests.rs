@@ -5,9 +5,11 @@ use skyshoe_stats::{Random, Seed};
 
 use super::mutation::{Evidence, PRIOR_SD};
 use super::{Resolution, Unresolved};
-use crate::LatentTree;
 use crate::tree::BinaryTree;
-use crate::tree::testing::{AGREEMENT, Prior, clades, discrepancy, properties, z_score};
+use crate::tree::testing::{
+    AGREEMENT, Prior, assert_draws_match_their_trees, clades, discrepancy, properties, z_score,
+};
+use crate::{Data, Fit, Genealogies, LatentTree, Model, Polytomies, Settings};
 
 /// A tree from each node's parent and age. The root comes last, and is left without a parent.
 fn tree(parents: &[usize], ages: &[f64]) -> Tree {
@@ -117,9 +119,14 @@ fn finds_each_way_of_being_unresolved() {
     );
     assert_eq!(counted(&tree(&[3, 3, 3], &[0.0; 4])), None);
 
-    // (((0, 1)4, 2)5, 3)6, resolved by branches of a minimum length.
-    let ages = [0.0, 0.0, 0.0, 0.0, 1.0, 1.0 + 1e-7, 1.0 + 2e-7];
-    assert_eq!(counted(&tree(&[4, 4, 5, 6, 5, 6], &ages)), Some((2, 0)));
+    // A ladder of five tips, whose short inner branches are of one length, or not.
+    let ladder = |steps: [f64; 4]| {
+        let ages = [&[0.0; 5][..], &steps.map(|step| 1.0 + 1e-7 * step)].concat();
+        counted(&tree(&[5, 5, 6, 7, 8, 6, 7, 8], &ages))
+    };
+    assert_eq!(ladder([0.0, 1.0, 2.0, 3.0]), Some((3, 0)));
+    assert_eq!(ladder([0.0, 1.0, 3.0, 7.0]), None);
+    assert_eq!(ladder([0.0, 1.0, 3.0, 3.0]), Some((1, 0)));
 }
 
 #[test]
@@ -137,6 +144,109 @@ fn negative_branches_beside_a_polytomy_count_as_zero() {
     assert_eq!((input.hidden_coalescences(), input.freed_nodes()), (2, 1));
     assert_eq!(input.evidence[1], Evidence::Silent);
     assert_eq!(input.root_height(), 2.05);
+}
+
+fn fit(data: impl Into<Data>, settings: Settings) -> Fit {
+    let settings = Settings {
+        cells: Some(20),
+        draws: Some(200),
+        seed: Some(1),
+        ..settings
+    };
+    Model::new(settings).unwrap().fit(&data.into()).unwrap()
+}
+
+#[test]
+fn a_fit_recovers_the_size_and_the_rate_that_a_literal_reading_misses() {
+    let (mut prior, rng) = (Prior::serial(300), &mut Seed::new(3).rng());
+    prior.samples.iter_mut().for_each(|age| *age /= 20.0);
+    prior.log_ne = vec![0.0; 4];
+    let seen = observe(&prior.simulate(1, rng)[0], 3.0, rng);
+    let [soft, hard] = [Polytomies::Soft, Polytomies::Hard].map(|polytomies| {
+        fit(
+            seen.clone(),
+            Settings {
+                polytomies,
+                ..Settings::default()
+            },
+        )
+    });
+
+    let misses = |fit: &Fit| {
+        let cells = fit.trajectory().iter();
+        cells
+            .filter(|cell| !(cell.lower95..cell.upper95).contains(&0.0))
+            .count()
+    };
+    assert!(
+        misses(&soft) <= 2 && misses(&hard) >= 8,
+        "{:?}",
+        [&soft, &hard].map(misses)
+    );
+    let rate = soft.summaries()[soft.draws().position("mutation_rate").unwrap()];
+    assert!((rate.lower95..rate.upper95).contains(&3.0), "{rate:?}");
+    assert_eq!(soft.grid(), hard.grid());
+    assert!(soft.notices()[0].contains("soft polytomies"));
+}
+
+#[test]
+fn a_resolved_tree_is_fitted_exactly_as_its_times_are() {
+    let resolved = &Prior::serial(30).simulate(1, &mut Seed::new(4).rng())[0];
+    let from_tree = fit(resolved.to_tree(&[]).unwrap(), Settings::default());
+    let from_times = fit(resolved.events().unwrap(), Settings::default());
+    assert_eq!(from_tree.draws(), from_times.draws());
+    assert!(matches!(from_tree.genealogies(), Genealogies::Fixed(_)));
+}
+
+#[test]
+fn a_star_with_a_given_rate_keeps_its_root_and_pairs_each_draw_with_its_tree() {
+    let star = tree(&[40; 40], &[&[0.0; 40][..], &[1.0]].concat());
+    let fit = fit(
+        star,
+        Settings {
+            mutation_rate: Some(2.0),
+            ..Settings::default()
+        },
+    );
+    assert_eq!(fit.draws().position("mutation_rate"), None);
+    assert!(fit.notices()[1].contains("leans on the priors"));
+    assert_draws_match_their_trees(&fit);
+    assert!(
+        fit.paired_draws(50)
+            .iter()
+            .all(|(_, events)| events.root_height() == 1.0)
+    );
+}
+
+#[test]
+fn a_mutation_rate_must_be_positive_and_of_use() {
+    let cases = [
+        (0.0, Polytomies::Soft),
+        (f64::NAN, Polytomies::Soft),
+        (1.0, Polytomies::Hard),
+    ];
+    for (rate, polytomies) in cases {
+        let settings = Settings {
+            mutation_rate: Some(rate),
+            polytomies,
+            ..Settings::default()
+        };
+        let error = Model::new(settings).err().unwrap();
+        assert!(error.to_string().contains("mutation rate"));
+    }
+}
+
+#[test]
+fn too_many_unknown_times_are_refused() {
+    let tips = 100_003;
+    let star = tree(&vec![tips; tips], &[vec![0.0; tips], vec![1.0]].concat());
+    let error = Model::new(Settings::default()).unwrap().check(&star.into());
+    assert!(
+        error
+            .unwrap_err()
+            .to_string()
+            .contains("100001 coalescences")
+    );
 }
 
 proptest! {

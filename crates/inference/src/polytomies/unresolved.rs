@@ -8,10 +8,9 @@ use skyshoe_genealogy::Tree;
 use super::mutation::Evidence;
 use crate::tree::BinaryTree;
 
-/// A branch shorter than this share of the median one is taken as zero: it is what rounding, or a
-/// dating program's minimum length, makes of a zero.
+/// A length below this share of the median branch may be a dating program's stand-in for zero.
 const NEGLIGIBLE: f64 = 1e-4;
-/// Negligible branches are no accident when they are this share of all branches.
+/// It is one if more than this share of all branches have exactly that length.
 const SUSPICIOUS: f64 = 0.01;
 /// The relative error that adding up branch lengths can leave in an age.
 const ROUNDING: f64 = 16.0 * f64::EPSILON;
@@ -51,22 +50,18 @@ impl Unresolved {
     /// Negative branches alone leave a tree resolved: summary trees have them.
     pub fn find(tree: &Tree) -> Option<Self> {
         let mut lengths: Vec<f64> = branches(tree).collect();
-        let total = lengths.len();
+        let multifurcates = lengths.len() < 2 * tree.tip_count() - 2;
         let rounding = ROUNDING * tree.root_height().abs();
         let zeros = lengths.iter().any(|length| length.abs() <= rounding);
         lengths.retain(|&length| length > rounding);
-        let positive = lengths.len();
-        if positive == 0 {
+        if lengths.is_empty() {
             return None;
         }
-        let mean_branch = lengths.iter().sum::<f64>() / positive as f64;
-        let (_, median, _) = lengths.select_nth_unstable_by(positive / 2, f64::total_cmp);
-        let tolerance = (NEGLIGIBLE * *median).max(rounding);
-
-        let negligible = branches(tree).filter(|length| length.abs() <= tolerance);
-        let disguised = negligible.count() as f64 > (SUSPICIOUS * total as f64).max(1.0);
-        let multifurcates = total < 2 * tree.tip_count() - 2;
-        (multifurcates || zeros || disguised).then(|| Self::collapse(tree, tolerance, mean_branch))
+        let mean_branch = lengths.iter().sum::<f64>() / lengths.len() as f64;
+        let stand_in = stand_in_for_zero(lengths, rounding);
+        let tolerance = stand_in.unwrap_or(0.0) + rounding;
+        (multifurcates || zeros || stand_in.is_some())
+            .then(|| Self::collapse(tree, tolerance, mean_branch))
     }
 
     /// Merges the ends of each inner branch that is negative, or no longer than `tolerance`.
@@ -232,6 +227,21 @@ impl Cluster {
         }
         self.members.append(&mut other.members);
     }
+}
+
+/// The minimum length that a program gave to branches without mutations, if it shows.
+///
+/// Branches that are merely short, as the inner ones of a ladder are, differ in length.
+fn stand_in_for_zero(mut lengths: Vec<f64>, rounding: f64) -> Option<f64> {
+    let total = lengths.len();
+    let median = *lengths.select_nth_unstable_by(total / 2, f64::total_cmp).1;
+    lengths.retain(|&length| length < NEGLIGIBLE * median);
+    lengths.sort_unstable_by(f64::total_cmp);
+    // One repeat is no sign: two tips sampled together share a length.
+    let repeats = ((SUSPICIOUS * total as f64) as usize).max(2);
+    let mut runs = lengths.windows(repeats + 1);
+    let run = runs.find(|run| run[repeats] - run[0] <= rounding)?;
+    Some(run[repeats])
 }
 
 /// The lengths of the branches below the root, running through nodes that have one child.

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use approx::assert_relative_eq;
 use proptest::test_runner::{Config, RngSeed};
-use skyshoe_genealogy::{Grid, Piecewise, simulate_tree};
+use skyshoe_genealogy::{CellCounts, Grid, Piecewise, simulate_tree};
 use skyshoe_stats::Random;
 
 use super::BinaryTree;
+use crate::{Fit, Genealogies};
 
 /// The bound on [`discrepancy`]: about one false alarm in a thousand over 200 comparisons.
 pub const AGREEMENT: f64 = 4.6;
@@ -50,6 +52,22 @@ impl Prior {
 pub fn simulate(samples: &[f64], grid: &Grid, log_ne: &[f64], rng: &mut Random) -> BinaryTree {
     let tree = simulate_tree(samples, &Piecewise::new(grid, log_ne).unwrap(), rng);
     BinaryTree::from_tree(&tree.unwrap()).unwrap()
+}
+
+/// Asserts that each kept tree gives the log-likelihood that was recorded with its draw.
+pub fn assert_draws_match_their_trees(fit: &Fit) {
+    let Genealogies::Sampled(kept) = fit.genealogies() else {
+        panic!("the fit did not sample trees");
+    };
+    let draws = fit.draws();
+    let recorded = draws.parameter(draws.position("log_likelihood").unwrap());
+    for (draw, events) in kept {
+        assert_relative_eq!(
+            CellCounts::new(events, fit.grid()).log_likelihood(&fit.log_ne(*draw)),
+            recorded[[draw / draws.per_chain(), draw % draws.per_chain()]],
+            epsilon = 1e-6
+        );
+    }
 }
 
 /// The tips below each node, as bits.
