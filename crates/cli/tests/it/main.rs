@@ -2,6 +2,7 @@
 
 mod degenerate;
 mod fit;
+mod inputs;
 mod plot;
 mod safety;
 mod simulate;
