@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use skyshoe_genealogy::{Events, Grid};
 use skyshoe_samplers::{
-    Chains, Effort, Likelihood, Process, Start, field_names, record_field, run,
+    Chains, Effort, Likelihood, Process, Target, field_names, record_field, run,
 };
 use skyshoe_stats::{Random, Seed};
 
@@ -44,12 +44,11 @@ impl<'a, T: LatentTree> Joint<'a, T> {
     ) -> Result<Self> {
         let likelihood = likelihood(tree.counts(&design.grid))?.0;
         let seeds = &[seed.child("field")];
-        let field = model.sampler.start(Start {
-            prior: &design.prior,
-            likelihood: &likelihood,
+        let field = Target::new(&design.prior, &likelihood).start(
+            &*model.sampler,
             seeds,
-            warmup: warmup * T::FIELD_SWEEPS,
-        })?;
+            warmup * T::FIELD_SWEEPS,
+        )?;
         let tips = likelihood.events().iter().sum::<f64>() as usize + 1;
         Ok(Self {
             tree,

@@ -7,7 +7,7 @@ use rand_distr::{Exp1, Gamma, StandardNormal};
 use skyshoe_priors::{FieldPrior, GlobalScale};
 use skyshoe_stats::Random;
 
-use crate::{Chains, Effort, Error, FieldSampler, Likelihood, Start, sampler::same_cells};
+use crate::{Chains, Effort, Error, FieldSampler, Likelihood, Start};
 
 /// The slice always holds the current point, so a bracket this narrow has lost it to rounding.
 const NARROWEST_BRACKET: f64 = 1e-12;
@@ -32,7 +32,6 @@ impl FieldSampler for Elliptical {
     }
 
     fn start(&self, start: Start<'_>) -> Result<Box<dyn Chains>, Error> {
-        start.check()?;
         let mut rng = start.seeds[0].rng();
         let (cells, steps) = (start.prior.cells(), start.prior.steps().len());
         let total_events: f64 = start.likelihood.events().iter().sum();
@@ -226,7 +225,7 @@ impl Chains for Chain {
     }
 
     fn set_likelihood(&mut self, likelihood: &Likelihood) -> Result<(), Error> {
-        same_cells(&self.prior, likelihood)?;
+        Error::same_cells(self.prior.cells(), likelihood.cells())?;
         self.likelihood.clone_from(likelihood);
         Ok(())
     }

@@ -54,7 +54,31 @@ pub enum Error {
         "this sampler needs a fixed tree; use the collapsed sampler, or for a tree with polytomies, read them as hard"
     )]
     FixedDataOnly,
+    /// The sampler has no covariates and no model of the sampling times.
+    #[error(
+        "the {0} sampler cannot fit covariates or preferential sampling; use the collapsed sampler"
+    )]
+    NoExtensions(String),
+    /// A covariate is infinite or NaN in some cell.
+    #[error("{0} needs a finite value of its covariate in every cell")]
+    Covariate(String),
+    /// Adaptive sampling was given a second field of order 2 beside a first of order 1.
+    #[error("the field of the sampling intensity cannot have a higher order than that of log Ne")]
+    SecondFieldOrder,
+    /// A stored state cannot be taken up.
+    #[error("the sampler's stored state cannot be used: {0}")]
+    Snapshot(String),
     /// The sampler itself failed.
     #[error("the sampler failed: {0}")]
     Failed(String),
+}
+
+impl Error {
+    pub(crate) fn same_cells(expected: usize, found: usize) -> Result<(), Self> {
+        if expected == found {
+            Ok(())
+        } else {
+            Err(Self::Cells { expected, found })
+        }
+    }
 }

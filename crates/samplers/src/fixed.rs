@@ -1,50 +1,37 @@
 //! Sampling a field whose data never change.
 
-use skyshoe_priors::FieldPrior;
 use skyshoe_stats::Seed;
 
 use crate::{
-    Chains, Error, FieldSampler, Likelihood, Process, Progress, Run, Schedule, Start, run,
+    Chains, Error, FieldSampler, Likelihood, Process, Progress, Run, Schedule, Target, run,
 };
 
-/// Samples the posterior of a field. The draws have the columns of [`field_names`].
+/// Samples the posterior of a field. The draws have the columns of [`Target::names`].
 pub fn sample(
     sampler: &dyn FieldSampler,
-    prior: &FieldPrior,
-    likelihood: &Likelihood,
+    target: Target<'_>,
     schedule: &Schedule,
     seed: Seed,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<Run, Error> {
     schedule.check()?;
-    let effort = sampler.effort(prior);
+    let effort = sampler.effort(target.prior());
     let seeds: Vec<Seed> = (0..schedule.chains as u64)
         .map(|chain| seed.index(chain))
         .collect();
     let start = |seeds: &[Seed]| {
-        let chains = sampler.start(Start {
-            prior,
-            likelihood,
-            seeds,
-            warmup: schedule.warmup(effort),
-        })?;
+        let chains = target.start(sampler, seeds, schedule.warmup(effort))?;
         Ok(Fixed {
             chains,
             count: seeds.len(),
-            likelihood,
+            likelihood: target.likelihood,
         })
     };
     let processes = seeds
         .chunks(sampler.width().max(1))
         .map(start)
         .collect::<Result<_, Error>>()?;
-    run(
-        processes,
-        field_names(prior.cells()),
-        schedule,
-        effort,
-        progress,
-    )
+    run(processes, target.names(), schedule, effort, progress)
 }
 
 /// The columns that every model's draws begin with.
@@ -60,7 +47,7 @@ pub fn field_names(cells: usize) -> Vec<String> {
         .collect()
 }
 
-/// Writes the columns of [`field_names`] at the start of `row`, and returns the rest of it.
+/// Writes the columns of [`Target::names`] at the start of `row`, and returns the rest of it.
 pub fn record_field<'a>(
     chains: &dyn Chains,
     chain: usize,
@@ -70,7 +57,10 @@ pub fn record_field<'a>(
     let (log_ne, rest) = row.split_at_mut(likelihood.cells());
     rest[0] = chains.read(chain, log_ne);
     rest[1] = likelihood.log_density(log_ne);
-    &mut rest[2..]
+    let extensions = chains.read_extensions(chain);
+    let (added, rest) = rest[2..].split_at_mut(extensions.len());
+    added.copy_from_slice(&extensions);
+    rest
 }
 
 struct Fixed<'a> {

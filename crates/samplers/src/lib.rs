@@ -3,6 +3,7 @@
 mod collapsed;
 mod elliptical;
 mod error;
+mod extensions;
 mod fixed;
 mod likelihood;
 #[cfg(feature = "nuts")]
@@ -11,15 +12,18 @@ mod runner;
 mod sampler;
 mod schedule;
 mod simd;
+mod snapshot;
 mod trace;
 
 pub use collapsed::Collapsed;
 pub use elliptical::Elliptical;
 pub use error::Error;
+pub use extensions::{Covariate, Extensions, Response, Sampling};
 pub use fixed::{field_names, record_field, sample};
 pub use likelihood::Likelihood;
 #[cfg(feature = "nuts")]
 pub use nuts::{Adaptation, Nuts};
 pub use runner::{Process, Progress, Run, Stage, run};
-pub use sampler::{Chains, FieldSampler, Start};
+pub use sampler::{Chains, FieldSampler, Start, Target};
 pub use schedule::{Effort, Schedule};
+pub use snapshot::Snapshot;

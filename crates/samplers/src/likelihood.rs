@@ -18,12 +18,7 @@ pub struct Likelihood {
 impl Likelihood {
     /// Checks that the data give a proper posterior.
     pub fn new(events: Vec<f64>, exposure: Vec<f64>) -> Result<Self, Error> {
-        if events.len() != exposure.len() {
-            return Err(Error::Cells {
-                expected: events.len(),
-                found: exposure.len(),
-            });
-        }
+        Error::same_cells(events.len(), exposure.len())?;
         let possible = |value| (0.0..f64::INFINITY).contains(&value);
         for (cell, (&events, &exposure)) in events.iter().zip(&exposure).enumerate() {
             if !possible(events) || !possible(exposure) || (events > 0.0 && exposure == 0.0) {
@@ -89,7 +84,10 @@ impl Likelihood {
                     cell.saturating_sub(radius),
                     (cell + radius + 1).min(self.cells()),
                 );
-                let (count, exposed) = (events[from] - events[to], exposure[from] - exposure[to]);
+                let (count, exposed) = (
+                    events[from] - events[to],
+                    (exposure[from] - exposure[to]).max(self.exposure[cell]),
+                );
                 if (count >= EVENTS_PER_ESTIMATE && exposed > 0.0) || to - from == self.cells() {
                     return (exposed / count).ln();
                 }

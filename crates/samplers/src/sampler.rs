@@ -6,7 +6,7 @@ use rand::RngExt;
 use skyshoe_priors::{FieldPrior, GlobalScale};
 use skyshoe_stats::{Random, Seed};
 
-use crate::{Effort, Error, Likelihood};
+use crate::{Effort, Error, Extensions, Likelihood, Snapshot, field_names};
 
 /// A way to sample the posterior of a field. It holds settings only, and starts [`Chains`].
 pub trait FieldSampler: Send + Sync {
@@ -18,6 +18,11 @@ pub trait FieldSampler: Send + Sync {
         1
     }
 
+    /// Whether it honours [`Start::extensions`]. If not, it is never given any.
+    fn takes_extensions(&self) -> bool {
+        false
+    }
+
     /// How long to run where the user does not say.
     fn effort(&self, _prior: &FieldPrior) -> Effort {
         Effort::default()
@@ -27,13 +32,89 @@ pub trait FieldSampler: Send + Sync {
     fn start(&self, start: Start<'_>) -> Result<Box<dyn Chains>, Error>;
 }
 
+/// A posterior to sample.
+#[derive(Debug, Clone, Copy)]
+pub struct Target<'a> {
+    prior: &'a FieldPrior,
+    pub(crate) likelihood: &'a Likelihood,
+    extensions: &'a Extensions,
+}
+
+impl<'a> Target<'a> {
+    /// The basic model.
+    pub fn new(prior: &'a FieldPrior, likelihood: &'a Likelihood) -> Self {
+        static NONE: Extensions = Extensions {
+            covariates: Vec::new(),
+            sampling: None,
+        };
+        Self {
+            prior,
+            likelihood,
+            extensions: &NONE,
+        }
+    }
+
+    /// Adds further terms.
+    #[must_use]
+    pub fn with(self, extensions: &'a Extensions) -> Self {
+        Self { extensions, ..self }
+    }
+
+    /// The prior on the field.
+    pub fn prior(&self) -> &'a FieldPrior {
+        self.prior
+    }
+
+    /// The columns of the draws: those of [`field_names`], then those of the extensions.
+    pub fn names(&self) -> Vec<String> {
+        [field_names(self.prior.cells()), self.extensions.names()].concat()
+    }
+
+    /// Checks that the parts fit together, and starts a chain for each seed.
+    pub fn start(
+        self,
+        sampler: &dyn FieldSampler,
+        seeds: &[Seed],
+        warmup: usize,
+    ) -> Result<Box<dyn Chains>, Error> {
+        let Self {
+            prior,
+            likelihood,
+            extensions,
+        } = self;
+        Error::same_cells(prior.cells(), likelihood.cells())?;
+        extensions.check(prior)?;
+        if !extensions.is_empty() && !sampler.takes_extensions() {
+            return Err(Error::NoExtensions(sampler.name().to_owned()));
+        }
+        if !(1..=sampler.width()).contains(&seeds.len()) {
+            return Err(Error::Schedule {
+                name: "the number of seeds",
+                value: seeds.len(),
+                lowest: 1,
+                highest: sampler.width(),
+            });
+        }
+        sampler.start(Start {
+            prior,
+            likelihood,
+            extensions,
+            seeds,
+            warmup,
+        })
+    }
+}
+
 /// What a sampler needs to start a group of chains.
 #[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
 pub struct Start<'a> {
     /// The prior.
     pub prior: &'a FieldPrior,
     /// The data.
     pub likelihood: &'a Likelihood,
+    /// Further terms of the model.
+    pub extensions: &'a Extensions,
     /// One seed for each chain: at least one, and at most [`FieldSampler::width`].
     pub seeds: &'a [Seed],
     /// The sampler may adapt during this many sweeps, and never afterwards.
@@ -41,11 +122,6 @@ pub struct Start<'a> {
 }
 
 impl Start<'_> {
-    /// Checks that the prior and the data cover the same cells.
-    pub(crate) fn check(&self) -> Result<(), Error> {
-        same_cells(self.prior, self.likelihood)
-    }
-
     /// A starting log global scale, anywhere within a factor of ten of the prior's centre.
     pub(crate) fn dispersed_log_scale(&self, rng: &mut Random) -> f64 {
         let centre = match self.prior.global_scale() {
@@ -61,15 +137,6 @@ impl Start<'_> {
     }
 }
 
-pub(crate) fn same_cells(prior: &FieldPrior, likelihood: &Likelihood) -> Result<(), Error> {
-    let (expected, found) = (prior.cells(), likelihood.cells());
-    if expected == found {
-        Ok(())
-    } else {
-        Err(Error::Cells { expected, found })
-    }
-}
-
 /// A group of Markov chains on one field, advanced together.
 pub trait Chains: Send {
     /// Advances every chain by one transition that leaves the posterior unchanged.
@@ -77,6 +144,21 @@ pub trait Chains: Send {
 
     /// Writes a chain's log Ne in each cell, and returns its global scale.
     fn read(&self, chain: usize, log_ne: &mut [f64]) -> f64;
+
+    /// A chain's values of the columns of [`Extensions::names`].
+    fn read_extensions(&self, _chain: usize) -> Vec<f64> {
+        Vec::new()
+    }
+
+    /// The whole state, for a checkpoint. `None` during warm-up, or if the sampler cannot be resumed.
+    fn save(&self) -> Option<Snapshot> {
+        None
+    }
+
+    /// Takes up a saved state, in chains that were started on the same model and hold the same data.
+    fn restore(&mut self, _snapshot: &Snapshot) -> Result<(), Error> {
+        Err(Error::Snapshot("this sampler cannot be resumed".into()))
+    }
 
     /// Replaces the data, as a sampled tree does between sweeps.
     fn set_likelihood(&mut self, _likelihood: &Likelihood) -> Result<(), Error> {

@@ -1,261 +1,258 @@
-//! The transition that four chains take together.
+//! Four chains on one field: starting them, tuning them, reading and storing them.
 
 use fearless_simd::{mask64x4, prelude::*};
 use fearless_simd_macros::simd;
-use rand::RngExt;
+use serde::{Deserialize, Serialize};
 use skyshoe_priors::FieldPrior;
 use skyshoe_stats::Random;
 
-use super::global_scale;
-use super::local_scales::{self, Context};
-use super::sites::{Kind, Sites, exact_log_density};
-use super::smoother::Smoother;
+use super::axes::AxisSums;
+use super::centres::Centre;
+use super::link::Link;
+use super::sites::Kind;
 use super::state::{Path, Scales, State};
 use super::state_space::Message;
-use super::tuning::{Tuning, Warmup};
-use crate::simd::{LANES, LaneRandom, Lanes, each, exp, ln, splat};
-use crate::{Chains, Error, Likelihood, Start, sampler::same_cells};
+use super::term::Term;
+use super::transition::Workspace;
+use super::tuning::{Plan, ResolutionSums, Tuning};
+use super::warmup::Warmup;
+use crate::simd::{LANES, LaneRandom, Lanes, each, ln, splat};
+use crate::{Chains, Error, Likelihood, Snapshot, Start};
 
 /// Uncorrected transitions that bring the dispersed starts to where the sites are accurate.
 const SETTLING: usize = 20;
 
+/// The first stride of the log global scale.
+const FIRST_STRIDE: f64 = 0.7;
+
 pub(super) struct LaneChains<S: Simd, M: Message<S>> {
-    simd: S,
-    prior: FieldPrior,
-    likelihood: Likelihood,
-    state: State<S>,
-    random: LaneRandom<S>,
-    /// Picks the kind of transition, which all lanes share.
+    pub simd: S,
+    pub prior: FieldPrior,
+    pub link: Link,
+    pub terms: Vec<Term<S>>,
+    pub state: State<S>,
+    pub random: LaneRandom<S>,
+    /// For the choices that all lanes share.
+    pub chooser: Random,
+    pub tuning: Tuning,
+    pub warmup: Warmup,
+    pub work: Workspace<S, M>,
+    settled: bool,
+    axis_sums: AxisSums<S>,
+    resolution_sums: Vec<ResolutionSums<S>>,
+}
+
+/// All that decides the draws after warm-up.
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    state: Vec<Vec<[f64; LANES]>>,
+    random: [[u64; LANES]; 4],
     chooser: Random,
     tuning: Tuning,
-    warmup: Warmup<S>,
+    centres: Vec<Vec<Centre>>,
     settled: bool,
-    sites: Sites<S>,
-    // The rest is working space.
-    proposal: State<S>,
-    smoother: Smoother<S, M>,
-    spare: Smoother<S, M>,
-    filters: Vec<M::Filter>,
-    innovations: Vec<Lanes<S>>,
 }
 
 impl<S: Simd, M: Message<S>> LaneChains<S, M> {
-    pub fn new(simd: S, start: Start<'_>) -> Self {
+    /// Chains on the counts of `start` and, if there are any, on `second` counts too.
+    pub fn new(simd: S, start: Start<'_>, link: Link, second: Option<&Likelihood>) -> Self {
         let Start {
             prior,
             likelihood,
             seeds,
             warmup,
+            ..
         } = start;
         let (cells, steps) = (prior.cells(), prior.steps().len());
         // Lanes without a chain of their own repeat the first.
         let mut sources: [Random; LANES] =
             std::array::from_fn(|lane| seeds.get(lane).unwrap_or(&seeds[0]).rng());
         let level = Lanes::from_fn(simd, |lane| start.dispersed_level(&mut sources[lane]));
-        let global = Lanes::from_fn(simd, |lane| {
-            start.dispersed_log_scale(&mut sources[lane]).exp()
-        });
-        let path = Path {
-            log_ne: vec![level; cells],
-            increments: vec![splat(simd, 0.0); steps],
-        };
+        let log_global = Lanes::from_fn(simd, |lane| start.dispersed_log_scale(&mut sources[lane]));
+        let terms: Vec<_> = [likelihood]
+            .into_iter()
+            .chain(second)
+            .map(|counts| Term::new(simd, counts))
+            .collect();
         let state = State {
+            hyper: [log_global]
+                .into_iter()
+                .chain(link.priors().map(|prior| splat(simd, prior.mean())))
+                .collect(),
             scales: Scales {
-                global,
+                global: each(log_global, f64::exp),
                 local: vec![splat(simd, 1.0); steps],
             },
-            log_likelihood: exact_log_density(simd, likelihood, &path.log_ne),
-            path,
+            path: Path {
+                log_ne: vec![level; cells],
+                increments: vec![splat(simd, 0.0); steps],
+            },
+            predictors: terms.iter().map(|term| term.offsets.clone()).collect(),
+            log_likelihoods: vec![level; terms.len()],
         };
-        let (tuning, mut sites) = (Tuning::new(prior, likelihood), Sites::new(simd));
-        sites.fit(likelihood, &tuning.centres);
-        Self {
+        let strides: Vec<f64> = [FIRST_STRIDE]
+            .into_iter()
+            .chain(link.small_steps())
+            .collect();
+        let local_scales = if prior.has_local_scales() { steps } else { 0 };
+        let mut chains = Self {
             simd,
             prior: prior.clone(),
-            likelihood: likelihood.clone(),
-            proposal: state.clone(),
+            link,
+            terms,
+            work: Workspace::new(simd, prior, &state, local_scales),
             state,
             random: LaneRandom::new(simd, &mut sources),
-            chooser: seeds[0].child("kinds").rng(),
-            tuning,
-            warmup: Warmup::new(simd, cells, seeds.len(), warmup),
+            chooser: seeds[0].child("plans").rng(),
+            tuning: Tuning::new(&strides, local_scales),
+            warmup: Warmup::new(seeds.len(), warmup),
             settled: false,
-            sites,
-            smoother: Smoother::new(simd, cells),
-            spare: Smoother::new(simd, cells),
-            filters: vec![
-                M::prior(simd, prior.level());
-                if prior.has_local_scales() { steps } else { 0 }
-            ],
-            innovations: vec![level; cells],
-        }
-    }
-
-    /// Proposes scales and a trajectory from the Gaussian model, and returns the log acceptance ratio.
-    ///
-    /// The scales move reversibly under their marginal likelihood, and the innovations reversibly
-    /// under the standard normal. So the proposal is reversible for the approximate posterior, and
-    /// the ratio is that of the exact likelihood to the approximate one.
-    #[simd]
-    fn propose(&mut self, simd: S, kind: Kind, persistence: f64) -> Lanes<S> {
-        let State {
-            scales,
-            path,
-            log_likelihood,
-        } = &self.state;
-        let old_error = *log_likelihood
-            - self
-                .sites
-                .log_density(simd, kind, &path.log_ne, Some(&mut self.random));
-        self.smoother.smooth(
-            simd,
-            &self.prior,
-            self.sites.of(kind),
-            scales.global,
-            &scales.local,
-        );
-        self.random.fill_normal(simd, &mut self.innovations);
-        if persistence > 0.0 {
-            self.smoother.recall(
-                simd,
-                &self.prior,
-                scales,
-                path,
-                persistence,
-                &mut self.innovations,
-            );
-        }
-
-        self.proposal.scales.global = scales.global;
-        if self.prior.has_local_scales() {
-            self.proposal.scales.local.copy_from_slice(&scales.local);
-            self.update_global_scale(simd, kind, false);
-            let context = Context {
-                prior: &self.prior,
-                sites: self.sites.of(kind),
-                resolutions: &self.tuning.resolutions,
-            };
-            local_scales::update(
-                simd,
-                &mut self.smoother,
-                context,
-                &mut self.proposal.scales,
-                &mut self.filters,
-                &mut self.random,
-            );
-            self.update_global_scale(simd, kind, false);
-        } else {
-            let leap = self.chooser.random_bool(0.8);
-            self.update_global_scale(simd, kind, leap);
-        }
-
-        let State {
-            scales,
-            path,
-            log_likelihood,
-        } = &mut self.proposal;
-        self.smoother
-            .draw(simd, &self.prior, scales, &self.innovations, path);
-        *log_likelihood = exact_log_density(simd, &self.likelihood, &path.log_ne);
-        *log_likelihood - self.sites.log_density(simd, kind, &path.log_ne, None) - old_error
-    }
-
-    /// One Metropolis-Hastings step on the proposal's global scale, with the local scales fixed.
-    #[simd]
-    fn update_global_scale(&mut self, simd: S, kind: Kind, leap: bool) {
-        let scales = &mut self.proposal.scales;
-        let old = ln(scales.global);
-        let independent = self.tuning.global.filter(|_| leap);
-        let new = match independent {
-            Some(moments) => global_scale::leap(old, moments, &mut self.random),
-            None => global_scale::walk(old, &self.tuning, &mut self.random),
+            axis_sums: AxisSums::new(simd, strides.len()),
+            resolution_sums: vec![ResolutionSums::new(simd); local_scales],
         };
-        let global = exp(new.log_scale);
-        self.spare.smooth(
-            simd,
-            &self.prior,
-            self.sites.of(kind),
-            global,
-            &scales.local,
-        );
-        let log_prior = |log_scale| self.prior.global_scale().log_density(log_scale);
-        let log_ratio = self.spare.log_evidence - self.smoother.log_evidence
-            + each(new.log_scale, log_prior)
-            - each(old, log_prior)
-            + new.log_hastings;
-        let accepted = ln(self.random.uniform()).simd_lt(log_ratio);
-        self.smoother.adopt(accepted, &self.spare);
-        scales.global = accepted.select(global, scales.global);
-        if independent.is_none() && !self.warmup.is_over() {
-            self.warmup.learn_stride(&mut self.tuning, accepted);
-        }
+        chains.refresh();
+        chains
+    }
+
+    /// Brings the predictors and log-likelihoods up to date, after a change from outside.
+    pub fn refresh(&mut self) {
+        self.state.predict(self.simd, &self.link, &mut self.terms);
     }
 
     #[simd]
-    fn settle(&mut self, simd: S) {
-        for _ in 0..SETTLING {
-            let finite = self.propose(simd, Kind::Fitted, 0.0).is_finite();
-            self.state.adopt(finite, &self.proposal);
+    fn advance(&mut self, simd: S) {
+        if !std::mem::replace(&mut self.settled, true) {
+            for _ in 0..SETTLING {
+                let plan = Plan {
+                    kind: Kind::Fitted,
+                    ..self.tuning.plan(&mut self.chooser)
+                };
+                let finite = self.propose(simd, plan).is_finite();
+                self.state.adopt(finite, &mut self.work.proposal);
+            }
         }
-        self.settled = true;
-    }
-
-    #[simd]
-    fn transition(&mut self, simd: S, kind: Kind) -> mask64x4<S> {
-        let angle = self.tuning.angles[kind as usize];
-        let persistence = if angle > 1.4 { 0.0 } else { angle.cos() };
-        let log_ratio = self.propose(simd, kind, persistence);
+        let plan = self.tuning.plan(&mut self.chooser);
+        let log_ratio = self.propose(simd, plan);
         let accepted = ln(self.random.uniform()).simd_lt(log_ratio);
-        self.state.adopt(accepted, &self.proposal);
-        accepted
+        self.state.adopt(accepted, &mut self.work.proposal);
+        if !self.warmup.is_over() {
+            self.learn(simd, plan.kind, accepted);
+        }
     }
 
     #[simd]
     fn learn(&mut self, simd: S, kind: Kind, accepted: mask64x4<S>) {
-        self.warmup.learn_angle(&mut self.tuning, kind, accepted);
-        let sides = self.smoother.messages[1..].iter().zip(&self.filters);
-        self.warmup.observe(
-            simd,
-            &self.likelihood,
-            &self.state,
-            sides.map(
-                #[inline(always)]
-                |(message, &filter)| message.join(filter),
-            ),
+        self.tuning.learn(
+            kind,
+            self.warmup.average.share(accepted),
+            self.warmup.gain(),
         );
-        if self.warmup.close_window(&self.prior, &mut self.tuning) {
-            self.sites.fit(&self.likelihood, &self.tuning.centres);
+        self.axis_sums.add(&self.state.hyper);
+        for (term, predictors) in self.terms.iter_mut().zip(&self.state.predictors) {
+            term.observe(simd, predictors);
         }
+        let sides = self.work.smoother.messages[1..]
+            .iter()
+            .zip(&self.work.filters);
+        for (sums, (message, &filter)) in self.resolution_sums.iter_mut().zip(sides) {
+            sums.add(message.join(filter));
+        }
+        let Some(window) = self.warmup.tick() else {
+            return;
+        };
+        self.axis_sums.refit(&mut self.tuning.axes, window);
+        self.axis_sums = AxisSums::new(simd, self.state.hyper.len());
+        self.terms
+            .iter_mut()
+            .for_each(|term| term.close_window(simd, window));
+        let steps = self.resolution_sums.iter().zip(self.prior.steps());
+        self.tuning.resolutions = steps
+            .map(|(sums, step)| sums.resolution(step.weight, window))
+            .collect();
+        self.resolution_sums.fill(ResolutionSums::new(simd));
     }
 }
 
 impl<S: Simd, M: Message<S>> Chains for LaneChains<S, M> {
     fn sweep(&mut self) -> Result<(), Error> {
-        if !self.settled {
-            self.settle(self.simd);
-        }
-        let mixed = self.sites.has_mixtures() && self.chooser.random_bool(0.4);
-        let kind = if mixed { Kind::Mixed } else { Kind::Fitted };
-        let accepted = self.transition(self.simd, kind);
-        if !self.warmup.is_over() {
-            self.learn(self.simd, kind, accepted);
-        }
+        self.advance(self.simd);
         Ok(())
     }
 
     fn read(&self, chain: usize, log_ne: &mut [f64]) -> f64 {
-        for (value, lanes) in log_ne.iter_mut().zip(&self.state.path.log_ne) {
+        for (value, lanes) in log_ne.iter_mut().zip(&self.state.predictors[0]) {
             *value = lanes[chain];
         }
         self.state.scales.global[chain]
     }
 
+    fn read_extensions(&self, chain: usize) -> Vec<f64> {
+        let values = self.state.hyper[1..]
+            .iter()
+            .chain(&self.state.log_likelihoods[1..]);
+        values.map(|lanes| lanes[chain]).collect()
+    }
+
     fn set_likelihood(&mut self, likelihood: &Likelihood) -> Result<(), Error> {
-        same_cells(&self.prior, likelihood)?;
-        self.likelihood.clone_from(likelihood);
-        self.sites.fit(likelihood, &self.tuning.centres);
-        self.state.log_likelihood =
-            exact_log_density(self.simd, likelihood, &self.state.path.log_ne);
+        Error::same_cells(self.prior.cells(), likelihood.cells())?;
+        self.terms[0].set_likelihood(likelihood);
+        self.refresh();
+        Ok(())
+    }
+
+    fn save(&self) -> Option<Snapshot> {
+        let stored = Stored {
+            state: self
+                .state
+                .clone()
+                .parts()
+                .map(|part| part.iter().map(|lanes| lanes.to_array()).collect())
+                .collect(),
+            random: self.random.words(),
+            chooser: self.chooser.clone(),
+            tuning: self.tuning.clone(),
+            centres: self
+                .terms
+                .iter()
+                .map(|term| term.centres().to_vec())
+                .collect(),
+            settled: self.settled,
+        };
+        Snapshot::new(&stored).filter(|_| self.warmup.is_over())
+    }
+
+    fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
+        let stored: Stored = snapshot.open()?;
+        let fits = self
+            .state
+            .parts()
+            .map(|part| part.len())
+            .eq(stored.state.iter().map(Vec::len))
+            && self
+                .terms
+                .iter()
+                .map(|term| term.centres().len())
+                .eq(stored.centres.iter().map(Vec::len))
+            && (stored.tuning.axes.len(), stored.tuning.resolutions.len())
+                == (self.tuning.axes.len(), self.tuning.resolutions.len());
+        if !fits {
+            return Err(Error::Snapshot("it belongs to another model".into()));
+        }
+        for (lanes, &values) in self
+            .state
+            .parts()
+            .flatten()
+            .zip(stored.state.iter().flatten())
+        {
+            *lanes = Lanes::load_array(self.simd, values);
+        }
+        self.terms
+            .iter_mut()
+            .zip(stored.centres)
+            .for_each(|(term, centres)| term.set_centres(centres));
+        self.random = LaneRandom::from_words(self.simd, stored.random);
+        (self.chooser, self.tuning, self.settled) = (stored.chooser, stored.tuning, stored.settled);
+        self.warmup.skip();
         Ok(())
     }
 }

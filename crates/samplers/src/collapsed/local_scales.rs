@@ -13,12 +13,23 @@ use super::state_space::{Evidence, Message, Site};
 use super::tuning::Resolution;
 use crate::simd::{LaneRandom, Lanes, rough_exp, splat};
 
+/// A local scale is a jump, and worth moving, only above this.
+const LEAST_JUMP: f64 = 10.0;
+
+/// It must also be this many times what the data can tell from zero.
+const LEAST_JUMP_OVER_NOISE: f64 = 4.0;
+
 /// What the sweeps read and do not change.
 #[derive(Clone, Copy)]
 pub(super) struct Context<'a, S: Simd> {
     pub prior: &'a FieldPrior,
     pub sites: &'a [Site<S>],
     pub resolutions: &'a [Resolution],
+    /// The steps that are updated: `length` of them from `first`, wrapping around.
+    pub first: usize,
+    pub length: usize,
+    /// Whether jumps may be moved.
+    pub swap: bool,
 }
 
 /// A ratio of marginal likelihoods, held as √(above / below × exp(exponent)).
@@ -72,6 +83,17 @@ fn importance<S: Simd>(local: Lanes<S>, reach: Lanes<S>) -> Lanes<S> {
 }
 
 impl<S: Simd> Context<'_, S> {
+    #[inline(always)]
+    fn updates(self, j: usize) -> bool {
+        let steps = self.resolutions.len();
+        (if j < self.first { j + steps } else { j }) - self.first < self.length
+    }
+
+    #[inline(always)]
+    fn swaps(self, j: usize) -> bool {
+        self.swap && j + 1 < self.resolutions.len() && self.updates(j)
+    }
+
     /// Proposes a new local scale for step `j`, independently of its present one.
     #[inline(always)]
     fn redraw(
@@ -82,6 +104,9 @@ impl<S: Simd> Context<'_, S> {
         inverse_global: Lanes<S>,
         random: &mut LaneRandom<S>,
     ) {
+        if !self.updates(j) {
+            return;
+        }
         let (step, old) = (&self.prior.steps()[j], scales.local[j]);
         let reach = (inverse_global * self.resolutions[j].jump).max(1.0);
         // The sign picks the mixture's component, and the size is the uniform variate for it.
@@ -100,7 +125,8 @@ impl<S: Simd> Context<'_, S> {
     /// The lanes in which step `j` or the next is large enough to be worth moving. A swap leaves this unchanged.
     #[inline(always)]
     fn holds_jump(self, j: usize, scales: &Scales<S>, inverse_global: Lanes<S>) -> mask64x4<S> {
-        let least = (inverse_global * (self.resolutions[j].noise * 1.0)).max(3.0);
+        let least =
+            (inverse_global * (self.resolutions[j].noise * LEAST_JUMP_OVER_NOISE)).max(LEAST_JUMP);
         scales.local[j].max(scales.local[j + 1]).simd_gt(least)
     }
 
@@ -136,7 +162,7 @@ impl<S: Simd> Context<'_, S> {
     }
 }
 
-/// Updates every local scale twice, and leaves `smoother` true to the new scales.
+/// Updates local scales twice each, and leaves `smoother` true to the new scales.
 ///
 /// `filters` is left holding each step's filter from the outward sweep.
 #[simd]
@@ -167,7 +193,7 @@ pub(super) fn update<S: Simd, M: Message<S>>(
             inverse_global,
             &mut random,
         );
-        if j + 1 < steps.len() {
+        if context.swaps(j) {
             let eligible = context.holds_jump(j, scales, inverse_global);
             if eligible.any_true() {
                 context.swap(
@@ -187,7 +213,7 @@ pub(super) fn update<S: Simd, M: Message<S>>(
     let mut pass = Pass::<S, M>::new(simd, sites[steps.len()]);
     let mut previous = pass;
     for (j, step) in steps.iter().enumerate().rev() {
-        if j + 1 < steps.len() {
+        if context.swaps(j) {
             let eligible = context.holds_jump(j, scales, inverse_global);
             if eligible.any_true() {
                 context.swap(

@@ -1,11 +1,79 @@
 //! Gaussian mixtures that approximate exp(-n x - exp(-x)), for n = 0 to 5.
 
+use fearless_simd::prelude::*;
+
+use super::state_space::Site;
+use crate::simd::{Lanes, rough_exp, splat};
+
+pub(super) const MAX_COMPONENTS: usize = MIXTURES[0].len();
+
+/// A cell's likelihood as a tabulated mixture in x = θ - log exposure, times exp(-surplus θ).
+pub(super) struct Mixture {
+    components: &'static [Component],
+    log_exposure: f64,
+    surplus: f64,
+}
+
+impl Mixture {
+    /// `None` where there are so many events that one Gaussian will do.
+    pub fn new(events: f64, exposure: f64) -> Option<Self> {
+        let tabulated = events as usize;
+        Some(Self {
+            components: MIXTURES.get(tabulated)?,
+            log_exposure: exposure.ln(),
+            surplus: events - tabulated as f64,
+        })
+    }
+
+    /// The running totals of the components' values, and the log of the scale that they are on.
+    #[inline(always)]
+    pub fn evaluate<'a, S: Simd>(
+        &self,
+        log_ne: Lanes<S>,
+        space: &'a mut [Lanes<S>; MAX_COMPONENTS],
+    ) -> (Lanes<S>, &'a [Lanes<S>]) {
+        let (x, running) = (
+            log_ne - self.log_exposure,
+            &mut space[..self.components.len()],
+        );
+        let mut peak = splat(x.simd, f64::MIN);
+        for (value, component) in running.iter_mut().zip(self.components) {
+            let distance = x - component.mean;
+            *value =
+                (distance * distance).mul_add(-0.5 * component.precision, component.log_height);
+            peak = peak.max(*value);
+        }
+        let mut sum = splat(x.simd, 0.0);
+        for value in running.iter_mut() {
+            sum += rough_exp(*value - peak);
+            *value = sum;
+        }
+        (log_ne.mul_add(-self.surplus, peak), running)
+    }
+
+    /// The site of the first component whose running total reaches `point`.
+    #[inline(always)]
+    pub fn choose<S: Simd>(&self, running: &[Lanes<S>], point: Lanes<S>) -> Site<S> {
+        let (simd, first) = (point.simd, self.components[0]);
+        let (mut precision, mut mean) = (splat(simd, first.precision), splat(simd, first.mean));
+        for (before, component) in running.iter().zip(&self.components[1..]) {
+            let passed = before.simd_lt(point);
+            precision = passed.select(splat(simd, component.precision), precision);
+            mean = passed.select(splat(simd, component.mean), mean);
+        }
+        Site {
+            precision,
+            shift: precision.mul_sub(mean + self.log_exposure, self.surplus),
+        }
+    }
+}
+
 /// The function exp(log_height - precision (x - mean)² / 2).
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Component {
-    pub log_height: f64,
-    pub mean: f64,
-    pub precision: f64,
+struct Component {
+    log_height: f64,
+    mean: f64,
+    precision: f64,
 }
 
 const fn component(log_height: f64, mean: f64, precision: f64) -> Component {
@@ -17,7 +85,7 @@ const fn component(log_height: f64, mean: f64, precision: f64) -> Component {
 }
 
 /// The components for each n. Their accuracy affects only the rate of acceptance.
-pub(super) const MIXTURES: [&[Component]; 6] = [
+const MIXTURES: [&[Component]; 6] = [
     &[
         component(-1.47573, 0.106626, 3.20067),
         component(-0.61146, 1.51451, 1.32301),

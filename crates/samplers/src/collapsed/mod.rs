@@ -1,21 +1,29 @@
 //! The default sampler.
 
+mod adaptive;
+mod axes;
+mod centres;
 mod chains;
-mod global_scale;
+mod link;
 mod local_scales;
 mod mixtures;
 mod sites;
 mod smoother;
 mod state;
 mod state_space;
+mod term;
+mod transition;
 mod tuning;
+mod warmup;
 
 use fearless_simd::{Level, Simd, dispatch};
 use skyshoe_priors::{FieldPrior, Order};
 
-use crate::{Chains, Effort, Error, FieldSampler, Start, simd::LANES};
+use crate::{Chains, Effort, Error, FieldSampler, Response, Start, simd::LANES};
+use adaptive::Adaptive;
 use chains::LaneChains;
-use state_space::{FirstOrder, SecondOrder};
+use link::Link;
+use state_space::{FirstOrder, Message, SecondOrder};
 
 /// Samples the scales with the field integrated out, and then the field in one block.
 ///
@@ -35,8 +43,12 @@ impl FieldSampler for Collapsed {
         LANES
     }
 
+    fn takes_extensions(&self) -> bool {
+        true
+    }
+
     fn effort(&self, prior: &FieldPrior) -> Effort {
-        let thin = if prior.has_local_scales() { 8 } else { 4 };
+        let thin = if prior.has_local_scales() { 8 } else { 3 };
         Effort {
             warmup: 1000,
             thin,
@@ -45,14 +57,45 @@ impl FieldSampler for Collapsed {
     }
 
     fn start(&self, start: Start<'_>) -> Result<Box<dyn Chains>, Error> {
-        start.check()?;
         Ok(dispatch!(Level::new(), simd => start_with(simd, start)))
     }
 }
 
 fn start_with<S: Simd>(simd: S, start: Start<'_>) -> Box<dyn Chains> {
     match start.prior.order() {
-        Order::First => Box::new(LaneChains::<S, FirstOrder<S>>::new(simd, start)),
-        Order::Second => Box::new(LaneChains::<S, SecondOrder<S>>::new(simd, start)),
+        Order::First => start_at_order::<S, FirstOrder<S>>(simd, start),
+        Order::Second => start_at_order::<S, SecondOrder<S>>(simd, start),
+    }
+}
+
+fn start_at_order<S: Simd, M: Message<S>>(simd: S, start: Start<'_>) -> Box<dyn Chains> {
+    let link = Link {
+        covariates: start.extensions.covariates.clone(),
+        ..Link::default()
+    };
+    let Some(sampling) = &start.extensions.sampling else {
+        return Box::new(LaneChains::<S, M>::new(simd, start, link, None));
+    };
+    match sampling.response {
+        Response::Power {
+            reference,
+            exponent,
+        } => {
+            let link = Link {
+                power: Some(exponent),
+                reference,
+                rate_covariates: sampling.covariates.clone(),
+                ..link
+            };
+            Box::new(LaneChains::<S, M>::new(
+                simd,
+                start,
+                link,
+                Some(&sampling.counts),
+            ))
+        }
+        Response::Adaptive(ref prior) => {
+            Box::new(Adaptive::<S, M>::new(simd, start, link, sampling, prior))
+        }
     }
 }

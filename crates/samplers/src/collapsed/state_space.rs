@@ -26,6 +26,15 @@ impl<S: Simd> Site<S> {
         }
     }
 
+    /// Takes `self` where `mask` is set, and `other` elsewhere.
+    #[inline(always)]
+    pub fn blend(self, mask: mask64x4<S>, other: Self) -> Self {
+        Self {
+            precision: mask.select(self.precision, other.precision),
+            shift: mask.select(self.shift, other.shift),
+        }
+    }
+
     #[inline(always)]
     pub fn log_density(self, x: Lanes<S>) -> Lanes<S> {
         x * (self.precision * -0.5).mul_add(x, self.shift)
@@ -123,10 +132,7 @@ impl<S: Simd> Message<S> for FirstOrder<S> {
 
     #[inline(always)]
     fn blend(self, mask: mask64x4<S>, other: Self) -> Self {
-        Self(Site {
-            precision: mask.select(self.0.precision, other.0.precision),
-            shift: mask.select(self.0.shift, other.0.shift),
-        })
+        Self(self.0.blend(mask, other.0))
     }
 
     #[inline(always)]

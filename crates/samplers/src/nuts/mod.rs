@@ -14,6 +14,9 @@ use density::Density;
 
 const MAX_DEPTH: u64 = 12;
 
+/// Longer steps diverge in the funnel between the field and its scales.
+const TARGET_ACCEPTANCE: f64 = 0.95;
+
 /// Draws made per request, so that waking the chain's thread costs nothing to speak of.
 const BATCH: usize = 50;
 
@@ -48,14 +51,7 @@ impl FieldSampler for Nuts {
     }
 
     fn start(&self, start: Start<'_>) -> Result<Box<dyn Chains>, Error> {
-        start.check()?;
         let (num_tune, maxdepth) = (start.warmup as u64, MAX_DEPTH);
-        // The horseshoe's funnels need short steps; the Gaussian field is faster without them.
-        let target_accept = if start.prior.has_local_scales() {
-            0.95
-        } else {
-            0.85
-        };
         match self.adaptation {
             Adaptation::Diagonal => {
                 let mut settings = DiagNutsSettings {
@@ -63,7 +59,7 @@ impl FieldSampler for Nuts {
                     maxdepth,
                     ..Default::default()
                 };
-                settings.adapt_options.step_size_settings.target_accept = target_accept;
+                settings.adapt_options.step_size_settings.target_accept = TARGET_ACCEPTANCE;
                 Remote::start(settings, start)
             }
             Adaptation::LowRank => {
@@ -72,7 +68,7 @@ impl FieldSampler for Nuts {
                     maxdepth,
                     ..Default::default()
                 };
-                settings.adapt_options.step_size_settings.target_accept = target_accept;
+                settings.adapt_options.step_size_settings.target_accept = TARGET_ACCEPTANCE;
                 Remote::start(settings, start)
             }
         }

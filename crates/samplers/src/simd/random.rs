@@ -19,9 +19,19 @@ fn rotate_left<S: Simd>(words: u64x4<S>, bits: u32) -> u64x4<S> {
 impl<S: Simd> LaneRandom<S> {
     /// Seeds each lane from its own generator.
     pub fn new(simd: S, sources: &mut [Random; LANES]) -> Self {
-        Self(std::array::from_fn(|_| {
-            u64x4::load_array(simd, sources.each_mut().map(|source| source.random()))
-        }))
+        Self::from_words(
+            simd,
+            std::array::from_fn(|_| sources.each_mut().map(|source| source.random())),
+        )
+    }
+
+    /// The whole state.
+    pub fn words(&self) -> [[u64; LANES]; 4] {
+        self.0.map(SimdBase::to_array)
+    }
+
+    pub fn from_words(simd: S, words: [[u64; LANES]; 4]) -> Self {
+        Self(words.map(|lanes| u64x4::load_array(simd, lanes)))
     }
 
     #[inline(always)]
