@@ -109,6 +109,12 @@ impl Alignment {
         counts
     }
 
+    /// The commonest state at each site.
+    pub fn consensus(&self) -> Vec<usize> {
+        let commonest = |counts: [usize; 4]| (0..4).max_by_key(|&state| counts[state]).unwrap_or(0);
+        self.state_counts().into_iter().map(commonest).collect()
+    }
+
     /// The number of sites at which more than one base is seen.
     pub fn variable_sites(&self) -> usize {
         self.state_counts()

@@ -45,6 +45,11 @@ impl Bases {
         self.0 >> state & 1 == 1
     }
 
+    /// The bases that either code allows.
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
     /// The set, with state `s` as bit `s`.
     pub fn bits(self) -> u8 {
         self.0

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod alignment;
+mod ancestry;
 mod bases;
 mod error;
 mod likelihood;
@@ -12,6 +13,7 @@ mod statistics;
 mod substitution;
 
 pub use alignment::{Alignment, Pattern};
+pub use ancestry::{Ancestry, History};
 pub use bases::Bases;
 pub use error::{Error, Result};
 pub use likelihood::log_likelihood;
