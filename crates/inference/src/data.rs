@@ -2,6 +2,8 @@
 
 use skyshoe_genealogy::{Events, Tree};
 
+use crate::phylogeny::DatedAlignment;
+
 /// The observations.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
@@ -12,6 +14,8 @@ pub enum Data {
     Tree(Tree),
     /// Alternative trees for the same tips, such as a sample from another program's posterior.
     Posterior(Vec<PosteriorTree>),
+    /// Sequences, whose tree is sampled.
+    Sequences(DatedAlignment),
 }
 
 /// One tree of a set, placed on the set's time axis.
@@ -32,6 +36,12 @@ impl From<Tree> for PosteriorTree {
 impl From<Events> for Data {
     fn from(events: Events) -> Self {
         Self::Events(events)
+    }
+}
+
+impl From<DatedAlignment> for Data {
+    fn from(sequences: DatedAlignment) -> Self {
+        Self::Sequences(sequences)
     }
 }
 

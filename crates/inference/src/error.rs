@@ -14,6 +14,9 @@ pub enum Error {
     /// The tree, the events or the grid are impossible.
     #[error(transparent)]
     Genealogy(#[from] skyshoe_genealogy::Error),
+    /// An alignment cannot be fitted as asked.
+    #[error(transparent)]
+    Alignment(#[from] crate::phylogeny::AlignmentError),
     /// The prior is impossible.
     #[error(transparent)]
     Prior(#[from] skyshoe_priors::Error),

@@ -6,6 +6,7 @@ use skyshoe_genealogy::{CellCounts, Events, Grid};
 use skyshoe_samplers::{Run, field_names};
 use skyshoe_stats::{Draws, Summary};
 
+use crate::phylogeny::Phylogenies;
 use crate::{Error, Model, Result, Settings, design::Design};
 
 /// All of a [`Fit`] but its draws and its trees: what is stored as text.
@@ -28,6 +29,9 @@ pub struct FitRecord {
     pub thin: usize,
     /// Whether every parameter met the criteria of [`Summary::converged`].
     pub converged: bool,
+    /// For an alignment, the largest standard deviation of a clade's frequency between chains.
+    /// Convergence then also needs it to be at most [`MOST_CLADE_SPREAD`](crate::phylogeny::MOST_CLADE_SPREAD).
+    pub clade_spread: Option<f64>,
     /// Time spent sampling after warm-up, summed over the threads that sampled.
     pub sampling_seconds: f64,
     /// What the user should know about how the data were treated.
@@ -53,6 +57,7 @@ pub struct Fit {
     draws: Draws,
     genealogies: Genealogies,
     counts: CellCounts,
+    phylogenies: Option<Phylogenies>,
 }
 
 impl Fit {
@@ -71,6 +76,7 @@ impl Fit {
             warmup: run.warmup,
             thin: run.thin,
             converged: run.converged(),
+            clade_spread: None,
             sampling_seconds: run.sampling_seconds,
             notices: Vec::new(),
             summaries: run.summaries,
@@ -110,7 +116,32 @@ impl Fit {
             draws,
             genealogies,
             counts,
+            phylogenies: None,
         })
+    }
+
+    /// Adds the alignment and the trees of a stored fit of sequences.
+    pub fn with_phylogenies(self, phylogenies: Phylogenies) -> Result<Self> {
+        let total = self.draws.chains() * self.draws.per_chain();
+        if phylogenies.draws().any(|draw| draw >= total) {
+            return Err(Error::Inconsistent(
+                "the trees do not belong to these draws".into(),
+            ));
+        }
+        Ok(Self {
+            phylogenies: Some(phylogenies),
+            ..self
+        })
+    }
+
+    /// The alignment and its sampled trees, if the data were sequences.
+    pub fn phylogenies(&self) -> Option<&Phylogenies> {
+        self.phylogenies.as_ref()
+    }
+
+    pub(crate) fn judge_clades(&mut self, spread: f64, agree: bool) {
+        self.record.clade_spread = Some(spread);
+        self.record.converged &= agree;
     }
 
     pub(crate) fn notice(&mut self, notice: String) {

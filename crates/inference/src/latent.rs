@@ -1,6 +1,7 @@
 //! The seam between the field and a tree that is itself sampled.
 
 use skyshoe_genealogy::{CellCounts, Events, Grid};
+use skyshoe_samplers::Chains;
 use skyshoe_stats::Random;
 
 /// One chain's tree, where the data leave it uncertain. It is updated between sweeps of the field.
@@ -10,6 +11,9 @@ pub trait LatentTree: Send {
 
     /// Moves the tree given log Ne in each cell. Proposals may adapt only while `tuning`.
     fn update(&mut self, grid: &Grid, log_ne: &[f64], tuning: bool, rng: &mut Random);
+
+    /// Moves the tree and the field together, where each would hold the other in place.
+    fn update_jointly(&mut self, _grid: &Grid, _field: &mut dyn Chains, _rng: &mut Random) {}
 
     /// The coalescences and exposure in each cell: all that the field sees of the tree.
     fn counts(&self, grid: &Grid) -> CellCounts;

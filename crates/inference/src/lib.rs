@@ -6,6 +6,7 @@ mod error;
 mod fit;
 mod latent;
 mod model;
+pub mod phylogeny;
 mod polytomies;
 mod pooled;
 mod sampled;

@@ -25,6 +25,7 @@ pub struct Model {
 impl Model {
     /// Checks the settings, and chooses a seed if they have none.
     pub fn new(mut settings: Settings) -> Result<Self> {
+        settings.check_sequence_priors()?;
         settings.schedule().check()?;
         Design::check(&settings)?;
         check_mutation_rate(&settings)?;
@@ -70,6 +71,7 @@ impl Model {
     /// Samples the posterior on the current rayon pool. A fit that does not converge is still returned.
     pub fn fit(&self, data: &Data) -> Result<Fit> {
         match data {
+            Data::Sequences(sequences) => self.fit_sequences(sequences),
             Data::Events(events) => self.fit_events(events.clone()),
             Data::Tree(tree) => self.fit_tree(tree),
             Data::Posterior(set) => self.fit_posterior(set),

@@ -76,6 +76,8 @@ impl<T: LatentTree> Process for Joint<'_, T> {
         self.field.read(0, &mut self.log_ne);
         self.tree
             .update(self.grid, &self.log_ne, self.warmup > 0, &mut self.rng);
+        self.tree
+            .update_jointly(self.grid, &mut *self.field, &mut self.rng);
         self.warmup = self.warmup.saturating_sub(1);
         self.likelihood = likelihood(self.tree.counts(self.grid))?.0;
         Ok(self.field.set_likelihood(&self.likelihood)?)

@@ -5,9 +5,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use skyshoe_priors::{Family, Order};
 use skyshoe_samplers::{Collapsed, Elliptical, FieldSampler, Schedule};
+use skyshoe_sequence::Discretization;
 use strum::{Display, EnumString, VariantNames};
 
 use crate::Result;
+use crate::phylogeny::{Ancestors, SequencePriors, SubstitutionModel};
 
 /// The model and how to sample it. `None` leaves a choice to the program.
 ///
@@ -53,6 +55,16 @@ pub struct Settings {
     pub polytomies: Polytomies,
     /// Mutations per lineage per unit of time, for soft polytomies; estimated by default.
     pub mutation_rate: Option<f64>,
+    /// For an alignment: the substitution model.
+    pub substitution: SubstitutionModel,
+    /// For an alignment: substitutions per site per unit of time; estimated from the dates by default.
+    pub clock_rate: Option<f64>,
+    /// For an alignment: which rate stands for each gamma category.
+    pub gamma_rates: Discretization,
+    /// For an alignment: how the likelihood is computed. It changes the speed, not the posterior.
+    pub ancestors: Ancestors,
+    /// For an alignment: the priors of the substitution model and the clock.
+    pub priors: SequencePriors,
 }
 
 impl Default for Settings {
@@ -75,6 +87,11 @@ impl Default for Settings {
             seed: None,
             polytomies: Polytomies::default(),
             mutation_rate: None,
+            substitution: SubstitutionModel::default(),
+            clock_rate: None,
+            gamma_rates: Discretization::default(),
+            ancestors: Ancestors::default(),
+            priors: SequencePriors::default(),
         }
     }
 }

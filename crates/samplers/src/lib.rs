@@ -24,6 +24,6 @@ pub use likelihood::Likelihood;
 #[cfg(feature = "nuts")]
 pub use nuts::{Adaptation, Nuts};
 pub use runner::{Process, Progress, Run, Stage, run};
-pub use sampler::{Chains, FieldSampler, Start, Target};
+pub use sampler::{Chains, FieldSampler, Start, Target, Towards};
 pub use schedule::{Effort, Schedule};
 pub use snapshot::Snapshot;

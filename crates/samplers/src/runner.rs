@@ -45,6 +45,13 @@ pub trait Process: Send {
         0
     }
 
+    /// Whether the chains agree in what only their attachments show. A run goes on until they do.
+    ///
+    /// The attachments are in order of chain, and each chain has as many.
+    fn attachments_agree(_attachments: &[&Self::Attachment], _chains: usize) -> bool {
+        true
+    }
+
     /// Divergent transitions since warm-up.
     fn divergences(&self) -> usize {
         0
@@ -132,7 +139,7 @@ pub fn run<P: Process>(
             let draws = runner.draws()?;
             let summaries = draws.summaries();
             laggard = slowest_unconverged(&summaries);
-            if last || laggard.is_none() {
+            if last || (laggard.is_none() && runner.attachments_agree()) {
                 return Ok(runner.finish(draws, summaries, warmup, thin));
             }
         }
@@ -266,6 +273,11 @@ impl<'a, P: Process> Runner<'a, P> {
             .iter_mut()
             .flat_map(|group| &mut group.traces)
             .for_each(Trace::halve);
+    }
+
+    fn attachments_agree(&self) -> bool {
+        let attachments: Vec<_> = self.traces().flat_map(Trace::attachments).collect();
+        P::attachments_agree(&attachments, self.shape().0)
     }
 
     fn summary(&self, parameter: usize) -> Summary {

@@ -137,6 +137,15 @@ impl Start<'_> {
     }
 }
 
+/// A direction in time.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Towards {
+    /// To older cells.
+    Past,
+    /// To younger cells.
+    Present,
+}
+
 /// A group of Markov chains on one field, advanced together.
 pub trait Chains: Send {
     /// Advances every chain by one transition that leaves the posterior unchanged.
@@ -163,6 +172,14 @@ pub trait Chains: Send {
     /// Replaces the data, as a sampled tree does between sweeps.
     fn set_likelihood(&mut self, _likelihood: &Likelihood) -> Result<(), Error> {
         Err(Error::FixedDataOnly)
+    }
+
+    /// Moves a lone chain's whole trajectory by one cell, for a joint move with a sampled tree, and
+    /// gives the log of the prior ratio. The opposite shift undoes it.
+    ///
+    /// A sampler that cannot do this gives `None`, and is only slower for it.
+    fn shift(&mut self, _towards: Towards) -> Option<f64> {
+        None
     }
 
     /// Transitions since warm-up whose numerical integration failed, which can bias the draws.

@@ -62,6 +62,10 @@ impl<A> Trace<A> {
         self.rows.chunks_exact(self.width)
     }
 
+    pub fn attachments(&self) -> &[A] {
+        &self.attachments
+    }
+
     /// Each attachment with the index of its row.
     pub fn into_attachments(self) -> impl Iterator<Item = (usize, A)> {
         let rows = move |(index, kept)| ((index + 1) * self.stride - 1, kept);

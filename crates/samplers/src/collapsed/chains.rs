@@ -193,6 +193,16 @@ impl<S: Simd, M: Message<S>> Chains for LaneChains<S, M> {
         values.map(|lanes| lanes[chain]).collect()
     }
 
+    fn shift(&mut self, towards: crate::Towards) -> Option<f64> {
+        // Covariates and sampling times are tied to the calendar.
+        if self.terms.len() > 1 || self.state.hyper.len() > 1 {
+            return None;
+        }
+        let log_ratio = self.state.shift(&self.prior, towards);
+        self.refresh();
+        Some(log_ratio)
+    }
+
     fn set_likelihood(&mut self, likelihood: &Likelihood) -> Result<(), Error> {
         Error::same_cells(self.prior.cells(), likelihood.cells())?;
         self.terms[0].set_likelihood(likelihood);

@@ -7,6 +7,7 @@ mod chains;
 mod link;
 mod local_scales;
 mod mixtures;
+mod shift;
 mod sites;
 mod smoother;
 mod state;

@@ -1,0 +1,207 @@
+//! One chain's tree, clock and substitution model.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use skyshoe_genealogy::{CellCounts, Events, Grid};
+use skyshoe_samplers::Chains;
+use skyshoe_sequence::{Ancestry, Pruner};
+use skyshoe_stats::{Random, Seed};
+
+use super::likelihood::Likelihood;
+use super::parameters::{Point, Space};
+use super::parsimony::Parsimony;
+use super::start::Start;
+use super::tuning::{Directions, Step};
+use super::{AlignmentError, Ancestors, DatedAlignment, Distribution};
+use crate::tree::{BinaryTree, Coalescent};
+use crate::{LatentTree, Settings};
+
+/// The spread of the default prior on the log clock rate: its 95% interval spans five decades.
+const CLOCK_LOG_SD: f64 = 3.0;
+
+/// Ancestors are sampled when no more than this share of sites changes on an average branch, and
+/// there are at least this many patterns to sum over otherwise.
+const SAMPLE_BELOW_DIVERGENCE: f64 = 1.5e-3;
+const SAMPLE_FROM_PATTERNS: usize = 400;
+
+/// An added change costs about its probability on an average branch. The guide charges this many
+/// times less, because changes fall mostly on fast sites, and because parsimony is only a guide.
+const GUIDE_TEMPERING: f64 = 13.0;
+
+/// What all chains share.
+#[derive(Debug)]
+pub(super) struct Problem {
+    pub data: DatedAlignment,
+    pub space: Space,
+    /// How much less often a regraft is proposed for each change that it adds.
+    pub change_weight: f64,
+    pub samples_ancestors: bool,
+}
+
+impl Problem {
+    pub fn new(
+        data: &DatedAlignment,
+        settings: &Settings,
+        seed: Seed,
+    ) -> Result<Self, AlignmentError> {
+        let stated = settings.clock_prior();
+        if stated.is_none() && !data.is_serial() {
+            return Err(AlignmentError::NoTimeScale);
+        }
+        let rough = Start::new(data, stated.and_then(Distribution::centre), &mut seed.rng());
+        let clock = stated.unwrap_or(Distribution::LogNormal {
+            median: rough.clock_rate,
+            log_sd: CLOCK_LOG_SD,
+        });
+        let samples_ancestors = match settings.ancestors {
+            Ancestors::Summed => false,
+            Ancestors::Sampled => true,
+            Ancestors::Auto => {
+                rough.divergence < SAMPLE_BELOW_DIVERGENCE
+                    && data.alignment().patterns().len() >= SAMPLE_FROM_PATTERNS
+            }
+        };
+        Ok(Self {
+            data: data.clone(),
+            space: Space {
+                settings: settings.clone(),
+                clock,
+            },
+
+            change_weight: (GUIDE_TEMPERING * rough.divergence).min(0.5),
+            samples_ancestors,
+        })
+    }
+}
+
+/// All that a chain has sampled and learnt, apart from its ancestral sequences.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct State {
+    pub tree: BinaryTree,
+    pub coordinates: Vec<f64>,
+    pub walk: Step,
+    pub stretch: Step,
+    /// Over the tree's log size, and then the coordinates.
+    pub directions: Directions,
+}
+
+impl State {
+    /// The coordinates after a step along one of the directions.
+    pub fn coordinates_along(&self, direction: usize, step: f64) -> Vec<f64> {
+        let slopes = &self.directions.vectors[direction][1..];
+        self.coordinates
+            .iter()
+            .zip(slopes)
+            .map(|(old, slope)| old + step * slope)
+            .collect()
+    }
+}
+
+/// A Markov chain on the tree and on how sequences evolve along it, given the population's size.
+#[derive(Debug, Clone)]
+pub(super) struct PhylogenyChain {
+    pub problem: Arc<Problem>,
+    pub state: State,
+    /// The model at the state's coordinates.
+    pub point: Point,
+    pub likelihood: Likelihood,
+    pub parsimony: Parsimony,
+}
+
+impl PhylogenyChain {
+    /// Starts from a parsimony tree of its own.
+    pub fn new(problem: Arc<Problem>, rng: &mut Random) -> Result<Self, AlignmentError> {
+        let (data, space) = (&problem.data, &problem.space);
+        let mut point = space.point(&[]).ok_or(AlignmentError::Impossible)?;
+        let mut coordinates = vec![0.0; point.dimension];
+        let mut directions = Directions::new(1 + point.dimension);
+        let (centre, is_stated) = (
+            point.model.clock_rate(),
+            space.settings.clock_prior().is_some(),
+        );
+        let Start {
+            tree, clock_rate, ..
+        } = Start::new(data, is_stated.then_some(centre), rng);
+        if space.has_free_clock() {
+            coordinates[0] = (clock_rate / centre).ln();
+            point = space
+                .point(&coordinates)
+                .ok_or(AlignmentError::Impossible)?;
+            // An older tree has a slower clock.
+            directions.vectors[0][1] = -1.0;
+        }
+
+        let mut pruner = Pruner::new(data.alignment(), point.model.clone());
+        if !pruner.evaluate(&tree, &point.model).is_finite() {
+            return Err(AlignmentError::Impossible);
+        }
+        let ancestry = problem
+            .samples_ancestors
+            .then(|| Ancestry::new(data.alignment(), &tree, point.model.clone(), rng));
+        let walk = Step::new((tree_length(&tree) / tree.node_count() as f64).sqrt());
+        Ok(Self {
+            state: State {
+                tree,
+                coordinates,
+                walk,
+                stretch: Step::new(0.5),
+                directions,
+            },
+            point,
+            likelihood: Likelihood::new(pruner, ancestry),
+            parsimony: Parsimony::new(data.alignment(), 2),
+            problem,
+        })
+    }
+}
+
+fn tree_length(tree: &BinaryTree) -> f64 {
+    (0..tree.node_count())
+        .map(|node| tree.branch_length(node))
+        .sum()
+}
+
+impl LatentTree for PhylogenyChain {
+    const FIELD_SWEEPS: usize = 8;
+
+    fn update(&mut self, grid: &Grid, log_ne: &[f64], tuning: bool, rng: &mut Random) {
+        let mut density = Coalescent::new(&self.state.tree, grid, log_ne);
+        self.tour(&mut density, tuning, rng);
+        self.move_globally(grid, log_ne, density.log_density(), tuning, rng);
+    }
+
+    fn update_jointly(&mut self, grid: &Grid, field: &mut dyn Chains, rng: &mut Random) {
+        self.shift_with_field(grid, field, rng);
+    }
+
+    fn counts(&self, grid: &Grid) -> CellCounts {
+        CellCounts::new(&self.events(), grid)
+    }
+
+    fn events(&self) -> Events {
+        self.state
+            .tree
+            .events()
+            .expect("every move keeps the tree dated")
+    }
+
+    fn parameter_names(&self) -> Vec<String> {
+        let model = self.point.columns.iter().map(|&(name, _)| name);
+        ["root_height", "tree_length", "sequence_log_likelihood"]
+            .into_iter()
+            .chain(model)
+            .map(String::from)
+            .collect()
+    }
+
+    fn parameters(&self) -> Vec<f64> {
+        let tree = &self.state.tree;
+        let log_likelihood = self.likelihood.reported(tree, &self.point.model);
+        let model = self.point.columns.iter().map(|&(_, value)| value);
+        [tree.age(tree.root()), tree_length(tree), log_likelihood]
+            .into_iter()
+            .chain(model)
+            .collect()
+    }
+}

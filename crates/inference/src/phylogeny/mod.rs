@@ -1,0 +1,24 @@
+//! Sampling the tree of an alignment together with the population's size.
+
+mod chain;
+mod data;
+mod error;
+mod fit;
+mod global;
+mod likelihood;
+mod local;
+mod parameters;
+mod parsimony;
+mod phylogenies;
+mod proposals;
+mod settings;
+mod shift;
+mod start;
+#[cfg(test)]
+mod tests;
+mod tuning;
+
+pub use data::DatedAlignment;
+pub use error::AlignmentError;
+pub use phylogenies::{MOST_CLADE_SPREAD, Phylogenies, SummaryTree};
+pub use settings::{Ancestors, Distribution, SequencePriors, SubstitutionModel};
