@@ -2,6 +2,10 @@
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// Sequences cannot be simulated on a drawn tree.
+    #[error(transparent)]
+    Sequence(#[from] skyshoe_sequence::Error),
+
     /// A window starts before the youngest sample, or nowhere.
     #[error("a window cannot start at {0}: ages count back from 0, the youngest sample")]
     WindowStart(f64),

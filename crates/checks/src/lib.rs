@@ -8,6 +8,7 @@ mod error;
 mod pieces;
 mod posterior;
 mod scan;
+mod sequences;
 mod window;
 
 pub use case::{Case, Wait};
@@ -17,4 +18,5 @@ pub use discrepancy::{Discrepancy, Ks, Nll, Pcoal, Tmrca, TreeLength, standard_d
 pub use error::Error;
 pub use posterior::Posterior;
 pub use scan::{Finding, Scan, Tally};
+pub use sequences::check_sequences;
 pub use window::Window;

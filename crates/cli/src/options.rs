@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use skyshoe::inference::phylogeny::SubstitutionModel;
 use skyshoe::inference::{Polytomies, SamplerKind, Spacing};
 use skyshoe::io::{Options, Time};
 use skyshoe::priors::{Family, Order};
@@ -20,6 +21,9 @@ pub struct FitOptions {
     model: ModelOptions,
     #[command(flatten)]
     grid: GridOptions,
+    #[command(flatten)]
+    sequences: SequenceOptions,
+
     #[command(flatten)]
     sampling: SamplingOptions,
     #[command(flatten)]
@@ -70,6 +74,17 @@ struct GridOptions {
 }
 
 #[derive(clap::Args)]
+#[command(next_help_heading = "Alignments")]
+struct SequenceOptions {
+    /// jc, hky or gtr, with +g4 for gamma rates and +i for invariant sites [default: hky+g4]
+    #[arg(long, value_name = "MODEL")]
+    substitution: Option<SubstitutionModel>,
+    /// Substitutions per site per unit of time [default: estimated from the dates]
+    #[arg(long, value_name = "R", value_parser = positive)]
+    clock_rate: Option<f64>,
+}
+
+#[derive(clap::Args)]
 #[command(next_help_heading = "Sampling")]
 struct SamplingOptions {
     /// How the field is sampled [default: collapsed]
@@ -102,6 +117,7 @@ impl FitOptions {
             .unwrap_or_default();
         self.model.apply(&mut config);
         self.grid.apply(&mut config);
+        self.sequences.apply(&mut config);
         self.sampling.apply(&mut config);
         config.input = self.input.or(config.input);
         Ok(config)
@@ -139,6 +155,16 @@ impl GridOptions {
             set(&mut settings.cells, self.cells.map(NonZeroUsize::get));
             set(&mut settings.spacing, self.spacing);
             set(&mut times.cutoff, self.cutoff);
+        }
+    }
+}
+
+impl SequenceOptions {
+    fn apply(self, Config { settings, .. }: &mut Config) {
+        set(&mut settings.substitution, self.substitution);
+        // A fixed rate displaces the file's prior.
+        if self.clock_rate.is_some() {
+            (settings.clock_rate, settings.priors.clock_rate) = (self.clock_rate, None);
         }
     }
 }

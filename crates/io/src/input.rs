@@ -4,9 +4,11 @@ use std::path::Path;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 use skyshoe_genealogy::{Events, Tree};
+use skyshoe_sequence::Alignment;
 
 use crate::dates::Timing;
 use crate::{Calendar, Error, Format, Options, Result, Source, TimeUnit, events, trees};
+use crate::{inspect_alignment, lone_alignment};
 
 /// The genealogy in the input, in ages before its youngest sample.
 #[derive(Debug, Clone, PartialEq)]
@@ -17,6 +19,8 @@ pub enum Genealogy {
     Tree(Tree),
     /// Alternative trees, each with the age of its youngest tip on their common time axis.
     Posterior(Vec<(Tree, f64)>),
+    /// An alignment, with the youngest and the oldest possible age of each sequence.
+    Sequences(Alignment, Vec<[f64; 2]>),
 }
 
 /// Input that is fit to analyse.
@@ -66,11 +70,15 @@ pub struct Shape {
     pub zero_branches: usize,
 }
 
-/// Reads trees or an event table from files, where `-` is standard input.
+/// Reads trees, an event table or an alignment from files, where `-` is standard input.
 ///
 /// Several files are runs of one analysis, or a Newick tree and its augur node data.
 pub fn read(paths: &[impl AsRef<Path>], options: &Options) -> Result<Input> {
-    let sources = paths.iter().map(Source::open).collect::<Result<_>>()?;
+    let mut sources: Vec<_> = paths.iter().map(Source::open).collect::<Result<_>>()?;
+    if let Some(source) = lone_alignment(&mut sources)? {
+        return inspect_alignment(source, options)?.verdict;
+    }
+
     inspect(sources, options)?.verdict
 }
 
@@ -91,7 +99,7 @@ pub fn inspect(sources: Vec<Source>, options: &Options) -> Result<Inspection> {
                 node_data = Some(source);
                 continue;
             }
-            _ if format.is_alignment() => "this is an alignment, where a tree is needed",
+            _ if format.is_alignment() => "this is an alignment, which must be the only input",
             _ => {
                 tree_files.push((source, format));
                 continue;
@@ -128,6 +136,12 @@ impl Genealogy {
         match self {
             Self::Tree(tree) => add_tree(tree, 0.0),
             Self::Posterior(trees) => trees.iter().for_each(|(tree, at)| add_tree(tree, *at)),
+            Self::Sequences(alignment, ages) => {
+                for (sequence, range) in alignment.sequences().iter().zip(ages) {
+                    range.iter().for_each(|age| add(age.to_bits()));
+                    sequence.iter().for_each(|cell| add(cell.bits().into()));
+                }
+            }
             Self::Events(events) => {
                 let times = events.samples().iter().chain(events.coalescences());
                 times.for_each(|time| add(time.to_bits()));

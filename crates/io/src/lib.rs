@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod alignment;
 pub mod dates;
 mod error;
 mod events;
@@ -14,7 +15,9 @@ pub mod syntax;
 mod table;
 mod trees;
 mod write;
+mod write_nexus;
 
+pub use alignment::{AlignmentInspection, inspect_alignment, lone_alignment, write_fasta};
 pub use dates::{Calendar, DateOrder, Time, TimeUnit};
 pub use error::{Error, Result};
 pub use format::Format;
@@ -25,3 +28,4 @@ pub use options::{Options, TreesAre};
 pub use source::Source;
 pub use table::{Row, Table};
 pub use write::{spreadsheet_text, write_events, write_newick};
+pub use write_nexus::NexusWriter;

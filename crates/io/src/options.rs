@@ -32,6 +32,12 @@ pub struct Options {
     /// How to read dates such as 01/02/2020 [default: as the data settle it].
     #[cfg_attr(feature = "clap", arg(long, value_name = "ORDER"))]
     pub date_order: Option<DateOrder>,
+    /// For alignments: the part of each name that is its age, from 1, or from the end if negative.
+    #[cfg_attr(
+        feature = "clap",
+        arg(long, value_name = "N", allow_negative_numbers = true)
+    )]
+    pub age_field: Option<isize>,
     /// Do not look for dates in labels and annotations.
     #[cfg_attr(feature = "clap", arg(long))]
     pub ignore_dates: bool,
@@ -81,6 +87,7 @@ impl Options {
             dates: self.dates.or(base.dates),
             last_date: self.last_date.or(base.last_date),
             date_order: self.date_order.or(base.date_order),
+            age_field: self.age_field.or(base.age_field),
             ignore_dates: self.ignore_dates || base.ignore_dates,
             time_unit: self.time_unit.or(base.time_unit),
             time_scale: self.time_scale.or(base.time_scale),

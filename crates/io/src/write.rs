@@ -5,6 +5,17 @@ use skyshoe_genealogy::{Events, Tree};
 
 /// Writes a tree as one line of Newick, with branch lengths that read back exactly.
 pub fn write_newick(tree: &Tree, mut out: impl Write) -> io::Result<()> {
+    write_nodes(tree, &mut out, |out, node| {
+        out.write_all(newick_label(tree.label(node)).as_bytes())
+    })
+}
+
+/// Writes a line of Newick, in which `label` writes what stands before each branch length.
+pub(crate) fn write_nodes<W: Write>(
+    tree: &Tree,
+    out: &mut W,
+    label: impl Fn(&mut W, usize) -> io::Result<()>,
+) -> io::Result<()> {
     // The nodes on the path from the root, each with the number of its children already written.
     let mut path = vec![(tree.root(), 0)];
     while let Some((node, written)) = path.pop() {
@@ -16,7 +27,7 @@ pub fn write_newick(tree: &Tree, mut out: impl Write) -> io::Result<()> {
         if written > 0 {
             out.write_all(b")")?;
         }
-        out.write_all(newick_label(tree.label(node)).as_bytes())?;
+        label(out, node)?;
         if node != tree.root() {
             write!(out, ":{:?}", tree.branch_length(node))?;
         }
@@ -28,8 +39,12 @@ fn newick_label(label: &str) -> Cow<'_, str> {
     let is_plain = |letter: char| letter.is_alphanumeric() || "_-./|".contains(letter);
     match label.chars().all(is_plain) {
         true => label.into(),
-        false => format!("'{}'", label.replace('\'', "''")).into(),
+        false => quoted(label).into(),
     }
+}
+
+pub(crate) fn quoted(label: &str) -> String {
+    format!("'{}'", label.replace('\'', "''"))
 }
 
 /// Writes an event table, youngest first, with one row for each set of tied events.

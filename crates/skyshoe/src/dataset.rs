@@ -3,12 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use skyshoe_inference::phylogeny::DatedAlignment;
 use skyshoe_inference::{Data, PosteriorTree};
 use skyshoe_io::{Genealogy, Input, Options, Time};
 
 use crate::{Error, Timescale};
 
-/// A genealogy with its calendar and its origin.
+/// Stands in for an alignment's root in telling a bare year, such as 1950, from an age, such as 200.
+const UNKNOWN_ROOT: f64 = 250.0;
+
+/// A genealogy or an alignment with its calendar and its origin.
 #[derive(Debug, Clone)]
 pub struct Dataset {
     pub(crate) data: Data,
@@ -33,9 +37,9 @@ pub struct Provenance {
 }
 
 impl Dataset {
-    /// Reads a dated tree, a set of trees or an event table. The path `-` is standard input.
+    /// Reads a dated tree, a set of trees, an event table or an alignment. The path `-` is standard input.
     pub fn read(paths: &[impl AsRef<Path>], options: &Options) -> Result<Self, Error> {
-        let mut dataset = Self::from(skyshoe_io::read(paths, options)?);
+        let mut dataset = Self::try_from(skyshoe_io::read(paths, options)?)?;
         let names = paths.iter().map(|path| path.as_ref().display().to_string());
         dataset.provenance.files = names.collect();
         dataset.provenance.options = options.clone();
@@ -56,11 +60,22 @@ impl Dataset {
     }
 }
 
-impl From<Input> for Dataset {
-    fn from(input: Input) -> Self {
+impl TryFrom<Input> for Dataset {
+    type Error = Error;
+
+    fn try_from(input: Input) -> Result<Self, Error> {
         let (root_height, data) = match input.genealogy {
             Genealogy::Events(events) => (events.root_height(), Data::Events(events)),
             Genealogy::Tree(tree) => (tree.root_height(), Data::Tree(tree)),
+            Genealogy::Sequences(alignment, ages) => {
+                let oldest = ages
+                    .iter()
+                    .map(|range| range[1])
+                    .fold(UNKNOWN_ROOT, f64::max);
+                let dated =
+                    DatedAlignment::new(alignment, ages).map_err(skyshoe_inference::Error::from)?;
+                (oldest, dated.into())
+            }
             Genealogy::Posterior(trees) => {
                 let heights = trees
                     .iter()
@@ -83,11 +98,11 @@ impl From<Input> for Dataset {
             },
             notices: input.notices,
         };
-        Self {
+        Ok(Self {
             data,
             provenance,
             root_height,
-        }
+        })
     }
 }
 

@@ -24,5 +24,6 @@ pub use skyshoe_priors as priors;
 pub use skyshoe_report as report;
 pub use skyshoe_samplers as samplers;
 pub use skyshoe_scenarios as scenarios;
+pub use skyshoe_sequence as sequence;
 pub use skyshoe_stats as stats;
 pub use timescale::Timescale;

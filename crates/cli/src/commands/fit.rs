@@ -13,7 +13,7 @@ use crate::{Outcome, console};
 /// Estimate effective population size through time
 #[derive(clap::Args)]
 pub struct Args {
-    /// A dated tree, a set of trees or an event table; - is standard input
+    /// A dated tree, a set of trees, an event table or an alignment; - is standard input
     #[arg(value_name = "INPUT", required = true)]
     inputs: Vec<PathBuf>,
     /// The directory to write the run to

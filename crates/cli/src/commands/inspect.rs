@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 use skyshoe::io::{self, Format, Inspection, Shape, Source, TimeUnit, significant};
 
+use super::inspect_alignment;
 use crate::{Outcome, console};
 
 /// Describe an input, and say whether `fit` would refuse it
@@ -23,13 +24,26 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Outcome> {
-        let sources = self.inputs.iter().map(Source::open);
-        let inspection = io::inspect(sources.collect::<io::Result<_>>()?, &self.options)?;
-        let description = Description::of(inspection);
-        match self.json {
-            true => console::print(serde_json::to_string_pretty(&description)?)?,
-            false => console::print(description.in_words())?,
-        }
+        let mut sources: Vec<_> = self
+            .inputs
+            .iter()
+            .map(Source::open)
+            .collect::<io::Result<_>>()?;
+        let (json, words) = if let Some(source) = io::lone_alignment(&mut sources)? {
+            let description =
+                inspect_alignment::Description::of(io::inspect_alignment(source, &self.options)?);
+            (
+                serde_json::to_string_pretty(&description)?,
+                description.in_words(),
+            )
+        } else {
+            let description = Description::of(io::inspect(sources, &self.options)?);
+            (
+                serde_json::to_string_pretty(&description)?,
+                description.in_words(),
+            )
+        };
+        console::print(if self.json { json } else { words })?;
         Ok(Outcome::Success)
     }
 }
@@ -89,18 +103,27 @@ impl Description {
             ("Last sample's age", self.youngest_age.map(time)),
             ("Root", self.root_date.clone()),
         ];
-        let known = facts
-            .into_iter()
-            .filter_map(|(name, fact)| Some((name, fact?)));
-        let mut lines: Vec<String> = known
-            .map(|(name, fact)| format!("{name:19}{fact}"))
-            .collect();
-        lines.push(String::new());
-        lines.extend(self.notices.iter().map(|notice| format!("note: {notice}")));
-        lines.push(match &self.reason {
-            Some(reason) => format!("`fit` would refuse this input. {reason}"),
-            None => "`fit` would accept this input.".to_owned(),
-        });
-        lines.join("\n")
+        in_words(facts, &self.notices, self.reason.as_deref())
     }
+}
+
+/// The facts that are known, the notices, and the verdict.
+pub fn in_words(
+    facts: impl IntoIterator<Item = (&'static str, Option<String>)>,
+    notices: &[String],
+    reason: Option<&str>,
+) -> String {
+    let known = facts
+        .into_iter()
+        .filter_map(|(name, fact)| Some((name, fact?)));
+    let mut lines: Vec<String> = known
+        .map(|(name, fact)| format!("{name:19}{fact}"))
+        .collect();
+    lines.push(String::new());
+    lines.extend(notices.iter().map(|notice| format!("note: {notice}")));
+    lines.push(match reason {
+        Some(reason) => format!("`fit` would refuse this input. {reason}"),
+        None => "`fit` would accept this input.".to_owned(),
+    });
+    lines.join("\n")
 }

@@ -6,6 +6,7 @@ mod completions;
 mod fit;
 mod fit_all;
 mod inspect;
+mod inspect_alignment;
 mod plot;
 mod simulate;
 mod study;

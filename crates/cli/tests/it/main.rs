@@ -1,5 +1,6 @@
 //! The `skyshoe` binary, run as a user runs it.
 
+mod alignments;
 mod degenerate;
 mod fit;
 mod inputs;

@@ -1,5 +1,6 @@
 //! The readers and writers, on small files in the styles of the programs that write them.
 
+mod alignments;
 mod branches;
 mod calendars;
 mod dates;

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use skyshoe_checks::{Check, Posterior, Window, standard_discrepancies};
+use skyshoe_checks::{Check, Posterior, Window, check_sequences, standard_discrepancies};
 use skyshoe_io::Time;
 use skyshoe_report::{Figure, ReplicatePlot, Table, significant};
 use skyshoe_stats::{Seed, quantile};
@@ -61,7 +61,15 @@ impl<'a> Assessment<'a> {
 
         let discrepancies = standard_discrepancies(&windows);
         let discrepancies: Vec<_> = discrepancies.iter().map(Box::as_ref).collect();
-        let checks = Posterior::new(fit.grid(), &draws)?.check(&discrepancies, seed)?;
+        let mut checks = Posterior::new(fit.grid(), &draws)?.check(&discrepancies, seed)?;
+        if let Some(phylogenies) = fit.phylogenies() {
+            let trees = fit.paired_phylogenies(options.draws)?;
+            checks.extend(check_sequences(
+                phylogenies.alignment(),
+                &trees,
+                seed.child("sequences"),
+            )?);
+        }
 
         let mut notices = Vec::new();
         if draws.len() < options.draws {
@@ -91,7 +99,7 @@ impl<'a> Assessment<'a> {
         self.run
     }
 
-    /// The overall checks, then those on each window.
+    /// The overall checks, then those on each window, then any on the sequences.
     pub fn checks(&self) -> &[Check] {
         &self.checks
     }

@@ -11,6 +11,8 @@ pub struct Diagnostics {
     pub min_ess_bulk: f64,
     pub min_ess_tail: f64,
     pub frozen: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clade_spread: Option<f64>,
 }
 
 impl Diagnostics {
@@ -20,6 +22,7 @@ impl Diagnostics {
             max_r_hat: all(|summary| summary.r_hat).fold(f64::NAN, f64::max),
             min_ess_bulk: all(|summary| summary.ess_bulk).fold(f64::NAN, f64::min),
             min_ess_tail: all(|summary| summary.ess_tail).fold(f64::NAN, f64::min),
+            clade_spread: fit.record().clade_spread,
             frozen: fit.summaries().iter().any(|summary| summary.frozen),
         }
     }

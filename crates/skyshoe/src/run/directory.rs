@@ -12,7 +12,7 @@ use skyshoe_inference::{Fit, FitRecord, Genealogies};
 
 use super::draws::{self, Fingerprint};
 use super::summary::{FORMAT_VERSION, PROGRAM, Signature, SummaryFile};
-use super::{Run, trajectory};
+use super::{Run, phylogenies, trajectory};
 use crate::files::{NewDirectory, is_vacant};
 use crate::{Error, Provenance};
 
@@ -31,6 +31,10 @@ const FILES: &[&str] = &[
     TRAJECTORY,
     FIGURE,
     REPORT,
+    phylogenies::ALIGNMENT,
+    phylogenies::TREES,
+    phylogenies::SUMMARY_TREE,
+    phylogenies::LOG,
     "checks.tsv",
     "checks.svg",
 ];
@@ -73,6 +77,9 @@ impl Run {
         directory.write_with(DRAWS, |file| draws::write(fit.draws(), file))?;
         directory.write_with(STATE, |file| Ok(serde_json::to_writer(file, &state)?))?;
         directory.write_with(TRAJECTORY, |file| trajectory::write(self, file))?;
+        if let Some(sampled) = fit.phylogenies() {
+            phylogenies::write(fit, sampled, &mut directory)?;
+        }
         directory.write(FIGURE, self.figure().to_svg())?;
         directory.write(REPORT, self.report().to_html())?;
         directory.write_with(SUMMARY, |file| {
@@ -99,12 +106,16 @@ impl Run {
         }
         let state: State = load(directory, STATE, json)?;
         let draws = load(directory, DRAWS, |file| draws::read(file, &state.draws))?;
-        let fit = Fit::from_parts(
+        let mut fit = Fit::from_parts(
             state.record.into_owned(),
             draws,
             state.genealogies.into_owned(),
         )
         .map_err(|cause| damaged(directory, STATE, cause))?;
+        if fit.record().clade_spread.is_some() {
+            fit = phylogenies::read(fit, directory)?;
+        }
+
         Ok(Self {
             fit,
             provenance: state.provenance.into_owned(),
@@ -173,7 +184,7 @@ fn json<T: DeserializeOwned>(file: File) -> Result<T, Box<dyn StdError>> {
     Ok(serde_json::from_reader(BufReader::new(file))?)
 }
 
-fn damaged(directory: &Path, name: &str, cause: impl ToString) -> Error {
+pub(super) fn damaged(directory: &Path, name: &str, cause: impl ToString) -> Error {
     Error::Damaged {
         path: directory.join(name),
         problem: cause.to_string(),

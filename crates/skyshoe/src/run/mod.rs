@@ -4,6 +4,7 @@ mod diagnostics;
 mod directory;
 mod draws;
 mod page;
+mod phylogenies;
 mod summary;
 mod trajectory;
 mod words;

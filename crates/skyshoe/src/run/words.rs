@@ -1,6 +1,7 @@
 //! A run in a few sentences.
 
 use skyshoe_inference::Genealogies;
+use skyshoe_inference::phylogeny::MOST_CLADE_SPREAD;
 use skyshoe_report::significant;
 use skyshoe_stats::{Summary, quantile};
 
@@ -31,6 +32,7 @@ impl Run {
             }
         };
         let cells = self.fit.grid().cells();
+
         format!(
             "{} on {} tips and {cells} cell{}; the root is {near} {}.",
             self.fit.name(),
@@ -77,6 +79,11 @@ impl Run {
         } else if cells.len() > 1 {
             sentences.push("A constant size would fit inside the 95% band throughout.".to_owned());
         }
+        sentences.extend(self.parameter("clock_rate").map(|rate| {
+            let [median, lower, upper] = [rate.median, rate.lower95, rate.upper95].map(|x| format!("{x:.2e}"));
+            format!("The clock rate, with time in {unit}, is {median} ({lower} to {upper}) substitutions per site.")
+        }));
+
         sentences
     }
 
@@ -86,6 +93,7 @@ impl Run {
             min_ess_bulk,
             min_ess_tail,
             frozen,
+            clade_spread,
         } = Diagnostics::of(&self.fit);
         let draws = self.fit.draws();
         let sample = format!("{} × {} draws", draws.chains(), draws.per_chain());
@@ -103,6 +111,12 @@ impl Run {
             format!("in {sample}, a chain never moved")
         } else if self.fit.summaries().iter().all(Summary::converged) {
             "see the notices".to_owned()
+        } else if let Some(spread) =
+            clade_spread.filter(|_| self.fit.summaries().iter().all(Summary::converged))
+        {
+            format!(
+                "the chains disagree on the tree: a clade's frequency has a standard deviation of {spread:.3} between them, where at most {MOST_CLADE_SPREAD} is needed"
+            )
         } else {
             let (most, least) = (Summary::MAX_R_HAT, Summary::MIN_ESS);
             format!("in {sample}, {worst}, where at most {most} and at least {least} are needed")
@@ -112,6 +126,10 @@ impl Run {
             None => "Run longer with --thin, or try fewer --cells",
         };
         format!("NOT CONVERGED: {cause}. Do not rely on these estimates. {remedy}.")
+    }
+
+    fn parameter(&self, name: &str) -> Option<&Summary> {
+        Some(&self.fit.summaries()[self.fit.draws().position(name)?])
     }
 
     fn moment(&self, cell: usize) -> String {

@@ -12,7 +12,7 @@ fn run(newick: &str, seed: u64) -> Run {
         vec![Source::from_bytes("tree", newick)],
         &Default::default(),
     );
-    let dataset = Dataset::from(inspection.unwrap().verdict.unwrap());
+    let dataset = Dataset::try_from(inspection.unwrap().verdict.unwrap()).unwrap();
     let settings = Settings {
         cells: Some(6),
         draws: Some(40),

@@ -1,0 +1,101 @@
+//! Fitting sequences.
+
+use crate::support::Sandbox;
+
+const EXAMPLE: &str = include_str!("../../../../examples/simulated.fasta");
+const BRIEF: &str = "--cells 10 --chains 2 --warmup 100 --draws 60 --seed 1";
+
+/// A sandbox that holds every fourth of the example's sequences, two of which have partial dates.
+fn with_alignment() -> Sandbox {
+    let records = EXAMPLE
+        .split('>')
+        .skip(2)
+        .step_by(4)
+        .map(|record| format!(">{record}"));
+    let sandbox = Sandbox::new();
+    sandbox.write("in.fasta", records.collect::<String>());
+    sandbox
+}
+
+#[test]
+fn inspect_describes_an_alignment() {
+    let printed = with_alignment().run("inspect in.fasta --json", 0);
+    let facts: serde_json::Value = serde_json::from_str(&printed.stdout).unwrap();
+    assert_eq!(
+        [&facts["tips"], &facts["sites"], &facts["partial_dates"]],
+        [13, 600, 2]
+    );
+    assert_eq!(facts["refused"], false);
+}
+
+#[test]
+fn a_run_on_sequences_can_be_moved_checked_and_read_back() {
+    let sandbox = with_alignment();
+    sandbox.run(&format!("fit in.fasta --out run --threads 2 {BRIEF}"), 3);
+    sandbox.run(&format!("fit in.fasta --out again --threads 1 {BRIEF}"), 3);
+    for file in ["draws.tsv", "trees.nexus", "summary-tree.nexus"] {
+        assert!(
+            sandbox.read(&format!("run/{file}")) == sandbox.read(&format!("again/{file}")),
+            "{file}"
+        );
+    }
+    let mut rates: Vec<f64> = sandbox.column("run/draws.tsv", "clock_rate");
+    assert_eq!(sandbox.column::<f64>("run/tracer.log", "clock_rate"), rates);
+    rates.sort_by(f64::total_cmp);
+    assert!(
+        (1.5e-3..6e-3).contains(&rates[60]),
+        "simulated with 3e-3, but {}",
+        rates[60]
+    );
+
+    std::fs::remove_file(sandbox.path("in.fasta")).unwrap();
+    sandbox.run("check run --draws 50", 0);
+    let statistics: Vec<String> = sandbox.column("run/checks.tsv", "statistic");
+    assert!(
+        ["nll", "multinomial", "tajimas_d"]
+            .iter()
+            .all(|name| statistics.contains(&name.to_string()))
+    );
+
+    let printed = sandbox.run("inspect run/summary-tree.nexus --json", 0);
+    let facts: serde_json::Value = serde_json::from_str(&printed.stdout).unwrap();
+    assert_eq!([&facts["tips"], &facts["negative_branches"]], [13, 0]);
+
+    let trees = sandbox.read("run/trees.nexus");
+    sandbox.write("run/trees.nexus", &trees[..trees.len() / 2]);
+    sandbox.refuses("check run", "trees.nexus");
+}
+
+#[test]
+fn identical_undated_sequences_need_only_a_clock_rate() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "in.fasta",
+        [">a", ">b", ">c", ">d"]
+            .map(|name| format!("{name}\nACGTTGCA\n"))
+            .concat(),
+    );
+    sandbox.refuses("fit in.fasta --out run", "--clock-rate");
+    sandbox.run(
+        &format!("fit in.fasta --out run --clock-rate 1e-3 --substitution jc {BRIEF}"),
+        3,
+    );
+    sandbox.run("fit in.fasta --out other --substitution wag", 2);
+}
+
+#[test]
+fn the_shipped_settings_are_valid() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "in.fasta",
+        ">a_0_0\nACGTTGCA\n>b_10_1\nACGTTGCC\n>c_50_2\nTCGTTGCA\n",
+    );
+    for name in ["hcv", "hcv-skygrid", "bison", "bison-skygrid"] {
+        let path = format!("{}/../../examples/{name}.toml", env!("CARGO_MANIFEST_DIR"));
+        std::fs::copy(path, sandbox.path("settings.toml")).unwrap();
+        sandbox.run(
+            &format!("fit in.fasta --config settings.toml --out {name} {BRIEF}"),
+            3,
+        );
+    }
+}
