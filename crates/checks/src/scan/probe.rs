@@ -75,7 +75,12 @@ impl Probe {
             .and(slices.residuals(self.end))
             .map_collect(|a, b, c| weights[0] * (b - a) + weights[1] * (c - b));
         let absorbed = variance(residuals.as_slice()?);
-        let total = weights[0].powi(2) * younger.expected + weights[1].powi(2) * older.expected;
+        // Either count estimates D. Where little is expected, one coalescence can lift V above the
+        // expected count, which would make a chance event look as if it had defeated the fit.
+        let total_by = |count: fn(Tally) -> f64| {
+            weights[0].powi(2) * count(younger) + weights[1].powi(2) * count(older)
+        };
+        let total = total_by(|tally| tally.expected).max(total_by(|tally| tally.observed));
         let left = (1.0 - absorbed / total).max(0.0) + margin(residuals.len());
         Some((deviance.max(0.0) / left).sqrt())
     }

@@ -22,6 +22,16 @@ fn the_p_value_matches_a_worked_case() {
     assert_relative_eq!(scan.p_value, 4.417433090e-04, max_relative = 1e-6);
 }
 
+/// A horseshoe answers a lone coalescence with a rare deep dip, which makes V twice the expected count.
+#[test]
+fn one_coalescence_where_few_are_expected_is_no_alarm() {
+    let grid = Grid::equal(100, 100.0).unwrap();
+    let events = Events::new(vec![0.0; 2], vec![0.5]).unwrap();
+    let mut draws = vec![(vec![f64::ln(0.5 / 0.001); 100], &events); 1000];
+    draws[..20].fill((vec![f64::ln(0.5 / 2.0); 100], &events));
+    assert!(scan(&grid, &draws).p_value > 0.1);
+}
+
 #[test]
 fn data_from_the_prior_seldom_raise_an_alarm() {
     let grid = Grid::equal(100, 10.0).unwrap();

@@ -1,6 +1,7 @@
 //! The `skyshoe` binary, run as a user runs it.
 
 mod alignments;
+mod checks;
 mod degenerate;
 mod fit;
 mod inputs;

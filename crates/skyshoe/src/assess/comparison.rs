@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use skyshoe_inference::Genealogies;
-use skyshoe_report::{Figure, Page, Table, TrajectoryPlot};
+use skyshoe_report::{Figure, Page, Table};
 
 use super::assessment::{plot, title};
 use super::ranking::rank;
@@ -143,8 +143,8 @@ impl<'a> Comparison<'a> {
         );
         about(
             standing_where(|standing| standing.high_pareto_k > 0).collect(),
-            "Single coalescences sway ",
-            " (high Pareto k), so LOO and WAIC may be too kind there.",
+            "Some Pareto k are high under ",
+            ": single coalescences sway the fit, so its scores may be too kind.",
         );
         about(
             self.labels_where(|run| matches!(run.fit().genealogies(), Genealogies::Sampled(_))),
@@ -163,14 +163,9 @@ impl<'a> Comparison<'a> {
 
     /// A column for each run: its trajectory, the overall `nll`, and the checks on windows.
     pub fn figure(&self) -> Figure {
-        self.figure_with(Run::plot_with_scan)
-    }
-
-    /// As [`figure`](Self::figure), with the trajectories drawn your way.
-    pub fn figure_with(&self, trajectory: impl Fn(&Run) -> TrajectoryPlot) -> Figure {
         let mut figure = Figure::grid(self.labels.len()).share_rows();
         for (label, assessment) in self.labels.iter().zip(&self.assessments) {
-            figure = figure.panel(*label, trajectory(assessment.run()));
+            figure = figure.panel(*label, assessment.run().plot_with_scan());
         }
         let checks = self.assessments.first().map_or(&[][..], Assessment::checks);
         for row in (0..checks.len()).filter(|&row| row == 0 || checks[row].window().is_some()) {

@@ -41,7 +41,7 @@ impl Run {
         };
         let counts = worst.windows.iter().map(|window| {
             let (observed, expected) = (count(window.observed), count(window.expected));
-            let period = self.period(window);
+            let period = self.period(window, "at ages ");
             format!("{observed} against {expected} expected {period}")
         });
         let counts = counts.collect::<Vec<_>>().join(", and ");
@@ -78,7 +78,7 @@ impl Run {
         let rows = scan.failures().iter().flat_map(|finding| {
             finding.excess().map(|(window, excess)| {
                 [
-                    self.period(&window),
+                    self.period(&window, "ages "),
                     count(window.observed),
                     count(window.expected),
                     if excess { "too high" } else { "too low" }.into(),
@@ -90,10 +90,14 @@ impl Run {
         page.warning(verdict).paragraph(method).table(table)
     }
 
-    fn period(&self, &Tally { start, end, .. }: &Tally) -> String {
+    fn period(&self, &Tally { start, end, .. }: &Tally, before_ages: &str) -> String {
         let scale = self.timescale();
         if scale.calendar.is_none() && scale.youngest_age.is_none() {
-            return format!("at ages {} to {}", significant(start), significant(end));
+            return format!(
+                "{before_ages}{} to {}",
+                significant(start),
+                significant(end)
+            );
         }
         let [older, younger] = [end, start].map(|age| scale.describe(age, (end - start) / 2.0));
         format!("from {older} to {younger}")
