@@ -39,7 +39,7 @@ fn fit_and_check_find_the_step_that_a_smooth_model_misses() {
     assert_eq!(text("start")[..8], ["", "", "", "", "4", "4", "50", "50"]);
     assert_eq!(text("observed")[6..8], ["0", "0"]);
     let p: Vec<f64> = sandbox.column("run/checks.tsv", "p_value");
-    assert!(p[4] > 0.95, "{p:?}");
+    assert_eq!(p[6..8], [1.0, 1.0]);
     assert_eq!(scan["p_value"], p[8]);
 
     let table = |options: &str| {
@@ -58,12 +58,13 @@ fn windows_may_be_dates_in_either_order() {
         0,
     );
     sandbox.run(
-        "check run --window 2017:2019 --window 2025:2019.5 --draws 10",
+        "check run --window 2017:2019 --window 2025CE:2019.5 --draws 10",
         0,
     );
     let ages = |name| sandbox.column::<String>("run/checks.tsv", name);
     assert_eq!(ages("start")[4..8], ["1", "1", "0", "0"]);
     assert_eq!(ages("end")[4..8], ["3", "3", "0.5", "0.5"]);
+    sandbox.refuses("check run --window 2019:2025", "an age and a date");
     sandbox.refuses(
         "check run --window 2021-01:2022-01",
         "after the last sample",

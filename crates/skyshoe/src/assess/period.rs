@@ -43,21 +43,29 @@ impl Period {
     /// [`Dataset::age`]: crate::Dataset::age
     ///
     /// # Errors
-    /// If it is reversed or empty, or `age` fails.
+    /// If it is reversed or empty, mixes an age with a date, or `age` fails.
     pub fn window(&self, age: impl Fn(&Time) -> Result<f64, Error>) -> Result<Window, Error> {
         let first = age(&self.first)?;
-        let second = self.second.as_ref().map_or(Ok(f64::INFINITY), age)?;
-        // An age stands for itself.
-        if first == self.first.decimal_year() {
-            return Ok(Window::new(first, second)?);
-        }
-        match first.max(second) {
-            ..=0.0 => Err(skyshoe_io::Error::Option(format!(
-                "the window from {} is empty, as it lies after the last sample: give earlier dates",
-                self.first
-            ))
-            .into()),
-            older => Ok(Window::new(first.min(second).max(0.0), older)?),
+        let Some(other) = &self.second else {
+            return Ok(Window::new(first, f64::INFINITY)?);
+        };
+        let second = age(other)?;
+        let refuse = |problem: &str| {
+            let message = format!("the window {}:{other} {problem}", self.first);
+            Err(skyshoe_io::Error::Option(message).into())
+        };
+        // An age stands for itself, and a date for some other number.
+        let dates = [
+            first != self.first.decimal_year(),
+            second != other.decimal_year(),
+        ];
+        match (dates, first.max(second)) {
+            ([false, false], _) => Ok(Window::new(first, second)?),
+            ([true, true], ..=0.0) => refuse("is empty, as it lies after the last sample"),
+            ([true, true], older) => Ok(Window::new(first.min(second).max(0.0), older)?),
+            _ => refuse(
+                "reads as an age and a date: give two of a kind, and a distant year as 1900CE",
+            ),
         }
     }
 }
