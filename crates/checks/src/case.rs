@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use skyshoe_genealogy::{Events, Grid};
 
 use crate::Window;
-use crate::pieces::{for_each_piece, pair_rate};
+use crate::pieces::{for_each_piece, log_pairs, pair_rate};
 
 /// A genealogy, observed or replicated, together with one posterior draw of the population size.
 #[derive(Debug)]
@@ -65,7 +65,7 @@ impl<'a> Case<'a> {
             for_each_piece(self.events, self.grid, f64::INFINITY, |cell, piece| {
                 hazard += piece.exposure() * self.pair_rates[cell];
                 if piece.ends_in_coalescence {
-                    let log_rate = piece.pairs().ln() - self.log_ne[cell];
+                    let log_rate = log_pairs(&piece) - self.log_ne[cell];
                     waits.push(Wait { hazard, log_rate });
                     hazard = 0.0;
                 }
@@ -88,7 +88,7 @@ impl<'a> Case<'a> {
             let inside = piece.end.min(window.end()) - piece.start.max(window.start());
             total -= piece.pairs() * inside * self.pair_rates[cell];
             if piece.ends_in_coalescence && piece.end <= window.end() {
-                total += piece.pairs().ln() - self.log_ne[cell];
+                total += log_pairs(&piece) - self.log_ne[cell];
             }
         });
         total

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use skyshoe_genealogy::{CellCounts, Interval};
 use skyshoe_stats::{Criterion, LooTerm, Term, pareto_k_limit};
 
-use crate::pieces::{for_each_piece, pair_rate};
+use crate::pieces::{for_each_piece, log_pairs, pair_rate};
 use crate::{Error, Posterior};
 
 /// Leave-one-out cross-validation by Pareto smoothed importance sampling.
@@ -74,8 +74,7 @@ impl Posterior<'_> {
         let pair_rates = log_ne.mapv(pair_rate);
         let waits: Vec<_> = waits.zip(cells).collect();
         let term = |&(wait, cell): &(&[(usize, Interval)], usize)| {
-            let log_pairs = wait[wait.len() - 1].1.pairs().ln();
-            let mut densities = log_pairs - &log_ne.row(cell);
+            let mut densities = log_pairs(&wait[wait.len() - 1].1) - &log_ne.row(cell);
             for (cell, piece) in wait {
                 densities.scaled_add(-piece.exposure(), &pair_rates.row(*cell));
             }

@@ -87,19 +87,20 @@ impl Discrepancy for Ks {
     fn measure(&self, case: &Case) -> f64 {
         let waits = case.waits();
         let n = waits.len() as f64;
-        let mut bins = vec![(0.0, f64::INFINITY, f64::NEG_INFINITY); waits.len() + 1];
+        // An empty bin keeps its own ends, at which the two functions may be compared as well.
+        let mut bins: Vec<_> = (0..waits.len())
+            .map(|bin| (0.0, bin as f64 + 1.0, bin as f64))
+            .collect();
         for wait in waits {
             let scaled = n * (-wait.hazard).exp();
-            let (count, least, greatest) = &mut bins[scaled as usize];
+            let (count, least, greatest) = &mut bins[(scaled as usize).min(waits.len() - 1)];
             *count += 1.0;
             *least = scaled.min(*least);
             *greatest = scaled.max(*greatest);
         }
         let (mut below, mut distance) = (0.0, 0.0_f64);
         for (count, least, greatest) in bins {
-            if count > 0.0 {
-                distance = distance.max((least - below).max(below + count - greatest));
-            }
+            distance = distance.max((least - below).max(below + count - greatest));
             below += count;
         }
         distance / n

@@ -1,5 +1,7 @@
 //! A genealogy cut where either its lineages or the population size change.
 
+use std::sync::LazyLock;
+
 use skyshoe_genealogy::{Events, Grid, Interval};
 
 /// Visits the genealogy's intervals, youngest first, cut at the grid's boundaries. Each piece comes
@@ -27,6 +29,15 @@ pub(crate) fn for_each_piece(
         }
         visit(cell, rest);
     }
+}
+
+/// The log of a piece's pairs, looked up where lineages are few: every replicate needs hundreds.
+#[inline]
+pub(crate) fn log_pairs(piece: &Interval) -> f64 {
+    static TABLE: LazyLock<[f64; 1024]> = LazyLock::new(|| {
+        std::array::from_fn(|lineages| ((lineages * lineages.saturating_sub(1) / 2) as f64).ln())
+    });
+    (TABLE.get(piece.lineages).copied()).unwrap_or_else(|| piece.pairs().ln())
 }
 
 /// The coalescence rate of one pair, 1/Ne. Finite, so that no exposure always means no hazard.

@@ -14,8 +14,8 @@ const WIDTHS: [usize; 5] = [1, 2, 4, 8, 16];
 /// What is added to 1 - V/D, so that noise cannot decide the score of a window that the fit absorbs
 /// whole. The first part allows for V itself varying between data sets, and was set by simulation;
 /// the second is about two Monte Carlo errors.
-fn margin(draws: usize) -> f64 {
-    0.1 + 3.0 / (draws as f64).sqrt()
+fn margin(sample_size: usize) -> f64 {
+    0.1 + 3.0 / (sample_size as f64).sqrt()
 }
 
 /// A test of the slices `start..end`: of their total, or of the change at `middle`.
@@ -81,7 +81,7 @@ impl Probe {
             weights[0].powi(2) * count(younger) + weights[1].powi(2) * count(older)
         };
         let total = total_by(|tally| tally.expected).max(total_by(|tally| tally.observed));
-        let left = (1.0 - absorbed / total).max(0.0) + margin(residuals.len());
+        let left = (1.0 - absorbed / total).max(0.0) + margin(slices.sample_size());
         Some((deviance.max(0.0) / left).sqrt())
     }
 }

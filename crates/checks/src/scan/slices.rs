@@ -22,6 +22,7 @@ pub(super) struct Slices {
     expected: Vec<f64>,
     /// Observed minus expected, by boundary and draw.
     residuals: Array2<f64>,
+    genealogies: usize,
 }
 
 impl Slices {
@@ -42,8 +43,9 @@ impl Slices {
         let mut expected = vec![0.0; boundaries.len()];
         let mut residuals = Array2::zeros((boundaries.len(), draws.len()));
         let share = 1.0 / draws.len() as f64;
-        let mut draw = 0;
+        let (mut draw, mut genealogies) = (0, 0);
         for run in posterior.by_genealogy() {
+            genealogies += 1;
             let mut counts = CellCounts::new(run[0].1, &parts);
             // With no exposure at all nothing is expected anywhere, so no window will be tested.
             counts.move_unexposed().ok();
@@ -67,11 +69,20 @@ impl Slices {
             observed,
             expected,
             residuals,
+            genealogies,
         }
     }
 
     pub fn len(&self) -> usize {
         self.boundaries.len() - 1
+    }
+
+    /// How many values a variance rests on: the trees if they vary, as a few pooled ones may.
+    pub fn sample_size(&self) -> usize {
+        match self.genealogies {
+            1 => self.residuals.ncols(),
+            trees => trees,
+        }
     }
 
     pub fn tally(&self, slices: Range<usize>) -> Tally {

@@ -15,7 +15,7 @@ use crate::{Outcome, console};
 
 /// Fit, check and compare all four models: GMRF and HSMRF, of orders 1 and 2
 #[derive(clap::Args)]
-#[command(mut_arg("prior", not_a_choice), mut_arg("order", not_a_choice))]
+#[command(mut_args = without_choice_of_model)]
 pub struct Args {
     /// A dated tree, a set of trees or an event table; - is standard input
     #[arg(value_name = "INPUT", required = true)]
@@ -32,7 +32,10 @@ pub struct Args {
     options: FitOptions,
 }
 
-fn not_a_choice(option: Arg) -> Arg {
+fn without_choice_of_model(option: Arg) -> Arg {
+    if !["prior", "order"].contains(&option.get_id().as_str()) {
+        return option;
+    }
     let refuse = |_: &str| Err::<(), _>("this command fits every model; `skyshoe fit` fits one");
     option.hide(true).value_parser(refuse)
 }

@@ -99,7 +99,7 @@ impl Run {
                 significant(end)
             );
         }
-        let [older, younger] = [end, start].map(|age| scale.describe(age, (end - start) / 2.0));
+        let [older, younger] = [end, start].map(|age| scale.describe(age, (end - start) / 10.0));
         format!("from {older} to {younger}")
     }
 }
