@@ -14,6 +14,9 @@ pub enum Error {
     /// The tree, the events or the grid are impossible.
     #[error(transparent)]
     Genealogy(#[from] skyshoe_genealogy::Error),
+    /// A checkpoint could not be saved or resumed.
+    #[error("{0}")]
+    Checkpoint(String),
     /// An alignment cannot be fitted as asked.
     #[error(transparent)]
     Alignment(#[from] crate::phylogeny::AlignmentError),

@@ -71,7 +71,7 @@ impl Model {
     /// Samples the posterior on the current rayon pool. A fit that does not converge is still returned.
     pub fn fit(&self, data: &Data) -> Result<Fit> {
         match data {
-            Data::Sequences(sequences) => self.fit_sequences(sequences),
+            Data::Sequences(sequences) => self.fit_sequences(sequences, None, None),
             Data::Events(events) => self.fit_events(events.clone()),
             Data::Tree(tree) => self.fit_tree(tree),
             Data::Posterior(set) => self.fit_posterior(set),

@@ -1,9 +1,10 @@
 //! Fitting where the tree is sampled too.
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use skyshoe_genealogy::{Events, Grid};
 use skyshoe_samplers::{
-    Chains, Effort, Likelihood, Process, Target, field_names, record_field, run,
+    Chains, Effort, Likelihood, Process, Snapshot, Target, field_names, record_field, run,
 };
 use skyshoe_stats::{Random, Seed};
 
@@ -60,6 +61,29 @@ impl<'a, T: LatentTree> Joint<'a, T> {
             most_trees: (most_trees(tips) / model.settings.chains).max(1),
             rng: seed.child("tree").rng(),
         })
+    }
+}
+
+/// All of a [`Joint`] after warm-up but its tree.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct SavedField {
+    field: Snapshot,
+    rng: Random,
+}
+
+impl<T> Joint<'_, T> {
+    /// `None` if the field's sampler cannot be saved.
+    pub fn save_field(&self) -> Option<SavedField> {
+        Some(SavedField {
+            field: self.field.save()?,
+            rng: self.rng.clone(),
+        })
+    }
+
+    /// Skips warm-up in a chain that was made with the tree that it had when it was saved.
+    pub fn restore_field(&mut self, saved: &SavedField) -> Result<()> {
+        (self.warmup, self.rng) = (0, saved.rng.clone());
+        Ok(self.field.restore(&saved.field)?)
     }
 }
 

@@ -23,7 +23,7 @@ pub use fixed::{field_names, record_field, sample};
 pub use likelihood::Likelihood;
 #[cfg(feature = "nuts")]
 pub use nuts::{Adaptation, Nuts};
-pub use runner::{Process, Progress, Run, Stage, run};
+pub use runner::{Kept, Pause, Process, Progress, Run, Stage, run, run_with_pauses};
 pub use sampler::{Chains, FieldSampler, Start, Target, Towards};
 pub use schedule::{Effort, Schedule};
 pub use snapshot::Snapshot;

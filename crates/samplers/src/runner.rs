@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use ndarray::{Array2, Array3};
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 use skyshoe_stats::{Draws, Summary};
 
 use crate::{Effort, Error, Schedule, trace::Trace};
@@ -20,6 +21,9 @@ const MAX_VALUES: usize = 500_000_000;
 
 /// Sweeps between reports of progress.
 const REPORT_EVERY: usize = 50;
+
+/// Sweeps between pauses, at which all chains wait for one another.
+const PAUSE_EVERY: usize = 250;
 
 /// A group of chains on a whole model, as the runner sees it.
 pub trait Process: Send {
@@ -114,18 +118,76 @@ pub fn run<P: Process>(
     effort: Effort,
     progress: &(dyn Fn(Progress) + Sync),
 ) -> Result<Run<P::Attachment>, P::Error> {
-    schedule.check()?;
-    let mut runner = Runner::new(processes, names, progress);
-    let mut target = schedule.draws.unwrap_or(DRAWS);
-    runner.check_size(target)?;
-    let warmup = schedule.warmup(effort);
-    runner.warm_up(warmup)?;
+    run_with_pauses(processes, names, schedule, effort, progress, None, None)
+}
 
-    let mut thin = schedule.thin.unwrap_or(effort.thin);
+/// What a run has kept so far. With the state of each process, it is all that is needed to go on.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Kept<A> {
+    /// The draws in each chain at which convergence is next judged.
+    target: usize,
+    thin: usize,
+    groups: Vec<Group<A>>,
+}
+
+/// Is shown the processes and what they have kept, every few hundred sweeps after warm-up.
+pub type Pause<'a, P> =
+    dyn FnMut(&[P], &Kept<<P as Process>::Attachment>) -> Result<(), <P as Process>::Error> + 'a;
+
+/// As [`run`], with pauses in which to save a checkpoint.
+///
+/// To resume, pass the processes as they were at a pause, and what they had `kept` then. The result
+/// is that of a run that was never interrupted.
+pub fn run_with_pauses<P: Process>(
+    processes: Vec<P>,
+    names: Vec<String>,
+    schedule: &Schedule,
+    effort: Effort,
+    progress: &(dyn Fn(Progress) + Sync),
+    kept: Option<Kept<P::Attachment>>,
+    mut pause: Option<&mut Pause<'_, P>>,
+) -> Result<Run<P::Attachment>, P::Error> {
+    schedule.check()?;
+    let (is_fresh, warmup) = (kept.is_none(), schedule.warmup(effort));
+    let group = |process: &P| Group {
+        traces: (0..process.chains())
+            .map(|_| Trace::new(names.len(), process.most_attachments()))
+            .collect(),
+        seconds: 0.0,
+    };
+    let kept = kept.unwrap_or_else(|| Kept {
+        target: schedule.draws.unwrap_or(DRAWS),
+        thin: schedule.thin.unwrap_or(effort.thin),
+        groups: processes.iter().map(group).collect(),
+    });
+    let mut runner = Runner {
+        processes,
+        kept,
+        names,
+        progress,
+    };
+    runner.check_size(runner.kept.target)?;
+    if is_fresh {
+        runner.warm_up(warmup)?;
+    }
+
     // The parameter that failed last is the cheapest way to see that a run must go on.
     let mut laggard = None;
     loop {
-        runner.extend_to(target, thin)?;
+        let Kept {
+            mut target,
+            mut thin,
+            ..
+        } = runner.kept;
+        while runner.shape().1 < target {
+            match &mut pause {
+                Some(pause) => {
+                    runner.extend_to(target.min(runner.shape().1 + PAUSE_EVERY.div_ceil(thin)))?;
+                    pause(&runner.processes, &runner.kept)?;
+                }
+                None => runner.extend_to(target)?,
+            }
+        }
         if schedule.draws.is_none() && schedule.thin.is_none() && target >= 2 * DRAWS {
             runner.halve();
             (target, thin) = (target / 2, thin * 2);
@@ -143,7 +205,7 @@ pub fn run<P: Process>(
                 return Ok(runner.finish(draws, summaries, warmup, thin));
             }
         }
-        target = next;
+        (runner.kept.target, runner.kept.thin) = (next, thin);
     }
 }
 
@@ -157,37 +219,23 @@ fn slowest_unconverged(summaries: &[Summary]) -> Option<usize> {
         .map(|(parameter, _)| parameter)
 }
 
-/// A process with what its chains have kept.
-struct Group<P: Process> {
-    process: P,
-    traces: Vec<Trace<P::Attachment>>,
+/// What one process's chains have kept.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Group<A> {
+    traces: Vec<Trace<A>>,
     seconds: f64,
 }
 
 struct Runner<'a, P: Process> {
-    groups: Vec<Group<P>>,
+    processes: Vec<P>,
+    kept: Kept<P::Attachment>,
     names: Vec<String>,
     progress: &'a (dyn Fn(Progress) + Sync),
 }
 
-impl<'a, P: Process> Runner<'a, P> {
-    fn new(processes: Vec<P>, names: Vec<String>, progress: &'a (dyn Fn(Progress) + Sync)) -> Self {
-        let group = |process: P| Group {
-            traces: (0..process.chains())
-                .map(|_| Trace::new(names.len(), process.most_attachments()))
-                .collect(),
-            process,
-            seconds: 0.0,
-        };
-        Self {
-            groups: processes.into_iter().map(group).collect(),
-            names,
-            progress,
-        }
-    }
-
+impl<P: Process> Runner<'_, P> {
     fn traces(&self) -> impl Iterator<Item = &Trace<P::Attachment>> {
-        self.groups.iter().flat_map(|group| &group.traces)
+        self.kept.groups.iter().flat_map(|group| &group.traces)
     }
 
     /// Chains, and draws kept in each.
@@ -214,21 +262,26 @@ impl<'a, P: Process> Runner<'a, P> {
     }
 
     fn warm_up(&mut self, sweeps: usize) -> Result<(), P::Error> {
-        self.advance(Stage::Warmup, 0..sweeps, |_, _| ())?;
-        self.groups.iter_mut().for_each(|group| group.seconds = 0.0);
+        self.advance(Stage::Warmup, 0..sweeps, sweeps, |_, _, _| ())?;
+        self.kept
+            .groups
+            .iter_mut()
+            .for_each(|group| group.seconds = 0.0);
         Ok(())
     }
 
-    fn extend_to(&mut self, draws: usize, thin: usize) -> Result<(), P::Error> {
+    fn extend_to(&mut self, draws: usize) -> Result<(), P::Error> {
+        let Kept { target, thin, .. } = self.kept;
         self.advance(
             Stage::Sampling,
             self.shape().1 * thin..draws * thin,
-            |group, done| {
+            target * thin,
+            |process, group, done| {
                 if done.is_multiple_of(thin) {
                     for (chain, trace) in group.traces.iter_mut().enumerate() {
                         trace.push(
-                            |row| group.process.record(chain, row),
-                            || group.process.attachment(chain),
+                            |row| process.record(chain, row),
+                            || process.attachment(chain),
                         );
                     }
                 }
@@ -236,40 +289,43 @@ impl<'a, P: Process> Runner<'a, P> {
         )
     }
 
-    /// Runs these sweeps of a stage in every group, and calls `after` with the number done so far.
+    /// Runs these of a stage's `planned` sweeps in every group, and calls `after` with the number done.
     fn advance(
         &mut self,
         stage: Stage,
         sweeps: std::ops::Range<usize>,
-        after: impl Fn(&mut Group<P>, usize) + Sync,
+        planned: usize,
+        after: impl Fn(&P, &mut Group<P::Attachment>, usize) + Sync,
     ) -> Result<(), P::Error> {
         let (chains, progress) = (self.shape().0, self.progress);
-        let (done, total) = (AtomicUsize::new(sweeps.start * chains), sweeps.end * chains);
-        let results: Vec<Result<(), P::Error>> = (self.groups.par_iter_mut())
-            .map(|group| {
-                let clock = Instant::now();
-                for start in sweeps.clone().step_by(REPORT_EVERY) {
-                    let end = sweeps.end.min(start + REPORT_EVERY);
-                    for sweep in start..end {
-                        group.process.step()?;
-                        after(group, sweep + 1);
+        let (done, total) = (AtomicUsize::new(sweeps.start * chains), planned * chains);
+        let results: Vec<Result<(), P::Error>> =
+            (self.processes.par_iter_mut().zip(&mut self.kept.groups))
+                .map(|(process, group)| {
+                    let clock = Instant::now();
+                    for start in sweeps.clone().step_by(REPORT_EVERY) {
+                        let end = sweeps.end.min(start + REPORT_EVERY);
+                        for sweep in start..end {
+                            process.step()?;
+                            after(process, group, sweep + 1);
+                        }
+                        let work = (end - start) * group.traces.len();
+                        progress(Progress {
+                            stage,
+                            done: done.fetch_add(work, Ordering::Relaxed) + work,
+                            total,
+                        });
                     }
-                    let work = (end - start) * group.traces.len();
-                    progress(Progress {
-                        stage,
-                        done: done.fetch_add(work, Ordering::Relaxed) + work,
-                        total,
-                    });
-                }
-                group.seconds += clock.elapsed().as_secs_f64();
-                Ok(())
-            })
-            .collect();
+                    group.seconds += clock.elapsed().as_secs_f64();
+                    Ok(())
+                })
+                .collect();
         results.into_iter().collect()
     }
 
     fn halve(&mut self) {
-        self.groups
+        self.kept
+            .groups
             .iter_mut()
             .flat_map(|group| &mut group.traces)
             .for_each(Trace::halve);
@@ -309,13 +365,10 @@ impl<'a, P: Process> Runner<'a, P> {
         thin: usize,
     ) -> Run<P::Attachment> {
         let per_chain = draws.per_chain();
-        let sampling_seconds = self.groups.iter().map(|group| group.seconds).sum();
-        let divergences = self
-            .groups
-            .iter()
-            .map(|group| group.process.divergences())
-            .sum();
+        let sampling_seconds = self.kept.groups.iter().map(|group| group.seconds).sum();
+        let divergences = self.processes.iter().map(P::divergences).sum();
         let traces = self
+            .kept
             .groups
             .into_iter()
             .flat_map(|group| group.traces)

@@ -1,6 +1,7 @@
 //! The draws that one chain has kept so far.
 
 /// Rows of numbers, some of which have an attachment such as a tree.
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Trace<A> {
     width: usize,
     rows: Vec<f64>,

@@ -40,6 +40,19 @@ pub enum Error {
         "{0} already exists and holds a run: choose another directory, or replace the run with --force"
     )]
     RunExists(PathBuf),
+    /// The output directory holds the checkpoint of an interrupted run.
+    #[error("{0} holds an unfinished run: continue it with --resume, or start again with --force")]
+    Unfinished(PathBuf),
+    /// The run to be resumed is not the one asked for.
+    #[error(
+        "the run in {path} {difference}: resume it as it was started, or start again with --force"
+    )]
+    NotResumable {
+        /// The directory.
+        path: PathBuf,
+        /// How the earlier run differs.
+        difference: String,
+    },
     /// The output directory holds something other than a run.
     #[error(
         "{0} already exists and is not a skyshoe run, so it is never replaced: choose another directory"

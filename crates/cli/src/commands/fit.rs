@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use skyshoe::inference::{Model, Settings};
-use skyshoe::{Config, Dataset, Existing, Run};
+use skyshoe::{Config, Dataset, Destination, Earlier, Run};
 
 use crate::options::FitOptions;
 use crate::progress::Bar;
@@ -22,22 +22,29 @@ pub struct Args {
     /// Replace an earlier run in DIR, once the new one is complete
     #[arg(long)]
     force: bool,
+    /// Continue an interrupted run in DIR from its checkpoint, or start it if it has none
+    #[arg(long, conflicts_with = "force")]
+    resume: bool,
     #[command(flatten)]
     options: FitOptions,
 }
 
 impl Args {
     pub fn run(self) -> Result<Outcome> {
-        let existing = if self.force {
-            Existing::Replace
-        } else {
-            Existing::Refuse
+        let earlier = match (self.force, self.resume) {
+            (true, _) => Earlier::Replace,
+            (_, true) => Earlier::Resume,
+            _ => Earlier::Refuse,
         };
         let config = self.options.into_config()?;
-        Run::check_destination(&self.out, existing)?;
+        let destination = Destination::new(&self.out, earlier)?;
         let dataset = read(&self.inputs, &config)?;
-        let run = fit(&dataset, config.settings_for(&dataset)?)?;
-        run.save_with(&self.out, existing)?;
+        let settings = config.settings_for(&dataset)?;
+        let run = with_bar(|bar| {
+            destination.fit(settings, &dataset, |model| {
+                model.with_progress(bar.observer())
+            })
+        })?;
 
         console::print(run.describe().join("\n"))?;
         let report = self.out.join("report.html");
@@ -67,12 +74,16 @@ pub fn read(inputs: &[PathBuf], config: &Config) -> Result<Dataset> {
 
 /// Fits a model under a progress bar, and shows the fit's notices.
 pub fn fit(dataset: &Dataset, settings: Settings) -> Result<Run> {
-    let bar = Bar::new();
-    let run = Run::new(
-        &Model::new(settings)?.with_progress(bar.observer()),
-        dataset,
-    )?;
-    drop(bar);
+    with_bar(|bar| {
+        Run::new(
+            &Model::new(settings)?.with_progress(bar.observer()),
+            dataset,
+        )
+    })
+}
+
+fn with_bar(fit: impl FnOnce(&Bar) -> Result<Run, skyshoe::Error>) -> Result<Run> {
+    let run = fit(&Bar::new())?;
     run.fit().notices().iter().for_each(console::notice);
     Ok(run)
 }

@@ -1,5 +1,9 @@
 //! Fitting sequences.
 
+use std::ffi::OsStr;
+use std::process::Stdio;
+use std::time::Duration;
+
 use crate::support::Sandbox;
 
 const EXAMPLE: &str = include_str!("../../../../examples/simulated.fasta");
@@ -64,6 +68,49 @@ fn a_run_on_sequences_can_be_moved_checked_and_read_back() {
     let trees = sandbox.read("run/trees.nexus");
     sandbox.write("run/trees.nexus", &trees[..trees.len() / 2]);
     sandbox.refuses("check run", "trees.nexus");
+}
+
+#[test]
+fn a_killed_run_resumes_to_the_same_draws() {
+    for ancestors in ["summed", "sampled"] {
+        let sandbox = with_alignment();
+        sandbox.write("settings.toml", format!("ancestors = '{ancestors}'"));
+        let fit = "fit in.fasta --config settings.toml --cells 10 --chains 2 --warmup 50 --thin 25 --draws 40";
+        let mut running = sandbox
+            .command(&format!("{fit} --out run"))
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        while !sandbox.path("run/.skyshoe-checkpoint/chains.json").exists() {
+            assert!(
+                running.try_wait().unwrap().is_none(),
+                "it ended before any checkpoint"
+            );
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        running.kill().unwrap();
+        running.wait().unwrap();
+
+        sandbox.refuses(&format!("{fit} --out run"), "--resume");
+        sandbox.refuses(
+            &format!("{fit} --out run --resume --order 2"),
+            "had order = 1",
+        );
+        sandbox.run(&format!("{fit} --out run --resume"), 3);
+        assert!(!sandbox.path("run/.skyshoe-checkpoint").exists());
+        let seed = &sandbox.summary("run")["seed"];
+        sandbox.run(&format!("{fit} --out whole --seed {seed} --resume"), 3);
+        let (resumed, whole) = (sandbox.snapshot("run"), sandbox.snapshot("whole"));
+        for file in ["draws.tsv", "trees.nexus"].map(OsStr::new) {
+            assert!(resumed[file] == whole[file], "{ancestors}: {file:?}");
+        }
+
+        sandbox.run(&format!("{fit} --out run --resume"), 3);
+        assert!(
+            sandbox.snapshot("run") == resumed,
+            "a finished run is left as it is"
+        );
+    }
 }
 
 #[test]

@@ -5,18 +5,19 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 use skyshoe_genealogy::{Events, Tree};
-use skyshoe_samplers::{Effort, Process, Progress, Stage, field_names, run};
+use skyshoe_samplers::{Effort, Kept, Process, Progress, Run, Stage, field_names, run_with_pauses};
 use skyshoe_sequence::SiteModel;
 use skyshoe_stats::Seed;
 
 use super::chain::{PhylogenyChain, Problem};
+use super::checkpoint::{Checkpoint, Checkpoints, SavedChain, mismatch};
 use super::parameters::site_model;
 use super::phylogenies::{MOST_CLADE_SPREAD, clade_spread};
 use super::{DatedAlignment, Distribution, Phylogenies};
 use crate::design::{Design, grid};
 use crate::sampled::Joint;
 use crate::tree::BinaryTree;
-use crate::{Error, Fit, Genealogies, LatentTree, Model, Result, Settings};
+use crate::{Data, Error, Fit, Genealogies, LatentTree, Model, Result, Settings};
 
 /// The trees that each chain's pilot keeps from its second half.
 const PILOT_TREES: usize = 25;
@@ -34,7 +35,26 @@ fn effort(tips: usize) -> Effort {
 }
 
 impl Model {
-    pub(crate) fn fit_sequences(&self, data: &DatedAlignment) -> Result<Fit> {
+    /// As [`fit`](Self::fit), but a fit of sequences saves checkpoints, and can start from one that
+    /// was saved under the same settings and data. Other fits are too quick to need them.
+    pub fn fit_resumably(
+        &self,
+        data: &Data,
+        from: Option<Checkpoint>,
+        checkpoints: &mut dyn Checkpoints,
+    ) -> Result<Fit> {
+        match data {
+            Data::Sequences(sequences) => self.fit_sequences(sequences, from, Some(checkpoints)),
+            _ => self.fit(data),
+        }
+    }
+
+    pub(crate) fn fit_sequences(
+        &self,
+        data: &DatedAlignment,
+        from: Option<Checkpoint>,
+        mut checkpoints: Option<&mut dyn Checkpoints>,
+    ) -> Result<Fit> {
         let problem = Arc::new(Problem::new(
             data,
             &self.settings,
@@ -45,26 +65,74 @@ impl Model {
         let seeds: Vec<Seed> = (0..schedule.chains as u64)
             .map(|chain| self.seed.child("chain").index(chain))
             .collect();
+        let start =
+            |seed: &Seed| PhylogenyChain::new(problem.clone(), &mut seed.child("start").rng());
+        let chains: Vec<_> = seeds.par_iter().map(start).collect::<Result<_, _>>()?;
 
-        let done = AtomicUsize::new(0);
-        let pilot =
-            |seed: &Seed| self.pilot_chain(&problem, seed.child("pilot"), warmup / 2, &done);
-        let (chains, trees): (Vec<_>, Vec<_>) =
-            seeds.par_iter().map(pilot).collect::<Result<_>>()?;
-        let mut trees: Vec<Events> = trees.into_iter().flatten().collect();
-        trees.sort_by(|a, b| a.root_height().total_cmp(&b.root_height()));
-        let design = design(&self.settings, &trees[trees.len() / 2])?;
-
+        let (chains, typical) = match &from {
+            None => self.pilot_all(chains, &seeds, warmup / 2)?,
+            Some(from) if from.chains.len() != chains.len() => return Err(mismatch()),
+            Some(from) => {
+                let restored = from
+                    .chains
+                    .iter()
+                    .zip(chains)
+                    .map(|(saved, chain)| saved.restore(chain));
+                (restored.collect::<Result<_>>()?, from.typical.clone())
+            }
+        };
+        let design = design(&self.settings, &typical)?;
         let mut names = field_names(design.grid.cells());
         names.extend(chains[0].parameter_names());
         let join = |(chain, &seed)| Joint::new(self, &design, chain, seed, warmup).map(Sampler);
-        let samplers = chains
+        let mut samplers = chains
             .into_iter()
             .zip(&seeds)
             .map(join)
             .collect::<Result<Vec<_>>>()?;
-        let mut run = run(samplers, names, &schedule, effort, &*self.progress)?;
+        for (sampler, saved) in samplers
+            .iter_mut()
+            .zip(from.iter().flat_map(|from| &from.chains))
+        {
+            sampler.0.restore_field(&saved.field)?;
+        }
 
+        let mut pause = |samplers: &[Sampler], kept: &Kept<BinaryTree>| {
+            if let Some(store) = checkpoints.as_mut().filter(|store| store.is_due())
+                && let Some(chains) = samplers
+                    .iter()
+                    .map(|sampler| SavedChain::of(&sampler.0))
+                    .collect()
+            {
+                store
+                    .save(Checkpoint {
+                        typical: typical.clone(),
+                        chains,
+                        kept: kept.clone(),
+                    })
+                    .map_err(Error::Checkpoint)?;
+            }
+            Ok(())
+        };
+        let kept = from.map(|from| from.kept);
+        let run = run_with_pauses(
+            samplers,
+            names,
+            &schedule,
+            effort,
+            &*self.progress,
+            kept,
+            Some(&mut pause),
+        )?;
+        self.conclude(data, design, run)
+    }
+
+    fn conclude(
+        &self,
+        data: &DatedAlignment,
+        design: Design,
+        mut run: Run<BinaryTree>,
+    ) -> Result<Fit> {
         let trees = std::mem::take(&mut run.attachments);
         let events = trees
             .iter()
@@ -72,7 +140,7 @@ impl Model {
             .collect::<Result<_>>()?;
         let spread = clade_spread(
             &trees.iter().map(|(_, tree)| tree).collect::<Vec<_>>(),
-            schedule.chains,
+            self.settings.chains,
         );
         let mut fit = Fit::new(self, design, run, Genealogies::Sampled(events))?;
         fit.judge_clades(spread, spread <= MOST_CLADE_SPREAD);
@@ -82,16 +150,35 @@ impl Model {
         fit.with_phylogenies(Phylogenies::new(data.alignment().clone(), trees))
     }
 
+    /// Gives the chains as their pilots leave them, and the pilots' tree of median height.
+    fn pilot_all(
+        &self,
+        chains: Vec<PhylogenyChain>,
+        seeds: &[Seed],
+        sweeps: usize,
+    ) -> Result<(Vec<PhylogenyChain>, Events)> {
+        let done = AtomicUsize::new(0);
+        let pilot =
+            |(chain, seed): (_, &Seed)| self.pilot_chain(chain, seed.child("pilot"), sweeps, &done);
+        let (chains, trees): (Vec<_>, Vec<_>) = chains
+            .into_par_iter()
+            .zip(seeds)
+            .map(pilot)
+            .collect::<Result<_>>()?;
+        let mut trees: Vec<Events> = trees.into_iter().flatten().collect();
+        trees.sort_by(|a, b| a.root_height().total_cmp(&b.root_height()));
+        Ok((chains, trees.swap_remove(trees.len() / 2)))
+    }
+
     /// Runs one chain under a grid and a prior that suit its starting tree. Gives the chain as it
     /// ends, and some of its later trees.
     fn pilot_chain(
         &self,
-        problem: &Arc<Problem>,
+        chain: PhylogenyChain,
         seed: Seed,
         sweeps: usize,
         done: &AtomicUsize,
     ) -> Result<(PhylogenyChain, Vec<Events>)> {
-        let chain = PhylogenyChain::new(problem.clone(), &mut seed.child("start").rng())?;
         let design = design(&self.settings, &chain.events())?;
         let mut joint = Joint::new(self, &design, chain, seed, sweeps)?;
         let stride = sweeps / (2 * PILOT_TREES);

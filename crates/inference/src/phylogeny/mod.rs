@@ -1,6 +1,7 @@
 //! Sampling the tree of an alignment together with the population's size.
 
 mod chain;
+mod checkpoint;
 mod data;
 mod error;
 mod fit;
@@ -18,6 +19,7 @@ mod start;
 mod tests;
 mod tuning;
 
+pub use checkpoint::{Checkpoint, Checkpoints};
 pub use data::DatedAlignment;
 pub use error::AlignmentError;
 pub use phylogenies::{MOST_CLADE_SPREAD, Phylogenies, SummaryTree};

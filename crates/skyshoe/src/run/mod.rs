@@ -5,6 +5,7 @@ mod directory;
 mod draws;
 mod page;
 mod phylogenies;
+mod resume;
 mod summary;
 mod trajectory;
 mod words;
@@ -15,6 +16,7 @@ use skyshoe_checks::Scan;
 use skyshoe_inference::{Fit, Model};
 
 pub use self::directory::Existing;
+pub use self::resume::{Destination, Earlier};
 use crate::{Dataset, Error, Provenance, Timescale};
 
 /// A finished analysis, which can be described, drawn, saved and opened again.
@@ -28,11 +30,15 @@ pub struct Run {
 impl Run {
     /// Fits a model to data, on the current rayon pool.
     pub fn new(model: &Model, dataset: &Dataset) -> Result<Self, Error> {
-        Ok(Self {
-            fit: model.fit(&dataset.data)?,
+        Ok(Self::of(model.fit(&dataset.data)?, dataset))
+    }
+
+    fn of(fit: Fit, dataset: &Dataset) -> Self {
+        Self {
+            fit,
             provenance: dataset.provenance.clone(),
             scan: OnceLock::new(),
-        })
+        }
     }
 
     /// The posterior.
