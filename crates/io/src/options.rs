@@ -45,7 +45,7 @@ pub struct Options {
     #[cfg_attr(feature = "clap", arg(long, value_name = "UNIT"))]
     pub time_unit: Option<TimeUnit>,
     /// Multiply every time by this: for a clock tree in substitutions, 1 / the clock rate.
-    #[cfg_attr(feature = "clap", arg(long, value_name = "FACTOR"))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "FACTOR", value_parser = parser(scale)))]
     pub time_scale: Option<f64>,
     /// The node data that `augur refine --timetree` wrote with the tree.
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
@@ -57,13 +57,13 @@ pub struct Options {
     #[cfg_attr(feature = "clap", arg(long, value_name = "KIND"))]
     pub trees_are: Option<TreesAre>,
     /// The share of each file's trees to discard from its start [default: 0.1].
-    #[cfg_attr(feature = "clap", arg(long, value_name = "F"))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "F", value_parser = parser(burnin)))]
     pub burnin: Option<f64>,
     /// Keep at most this many trees, evenly spaced [default: 100].
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", value_parser = parser(count)))]
     pub max_trees: Option<usize>,
     /// Use only this one of several trees, counted from 1.
-    #[cfg_attr(feature = "clap", arg(long, value_name = "N"))]
+    #[cfg_attr(feature = "clap", arg(long, value_name = "N", value_parser = parser(count), conflicts_with = "trees_are"))]
     pub pick_tree: Option<usize>,
     /// Keep only the tips named in this file, one a line.
     #[cfg_attr(feature = "clap", arg(long, value_name = "FILE"))]
@@ -127,20 +127,49 @@ impl Options {
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
-        let scale = self.time_scale.unwrap_or(1.0);
-        let problem = if !(0.0..1.0).contains(&self.burnin()) {
-            "--burnin is a share of the trees: at least 0 and less than 1, such as 0.1"
-        } else if !(scale.is_finite() && scale > 0.0) {
-            "--time-scale must be a positive number"
-        } else if self.max_trees() == 0 {
-            "--max-trees must be at least 1"
-        } else if self.pick_tree == Some(0) {
-            "--pick-tree counts from 1"
-        } else if self.pick_tree.is_some() && self.trees_are.is_some() {
-            "give --pick-tree or --trees-are, not both"
-        } else {
-            return Ok(());
-        };
-        Err(Error::Option(problem.to_owned()))
+        let faults = [
+            ("--burnin", burnin(self.burnin()).err()),
+            ("--time-scale", self.time_scale.and_then(|s| scale(s).err())),
+            ("--max-trees", count(self.max_trees()).err()),
+            ("--pick-tree", self.pick_tree.and_then(|n| count(n).err())),
+            (
+                "--pick-tree",
+                (self.pick_tree.and(self.trees_are)).map(|_| "cannot go with --trees-are"),
+            ),
+        ];
+        match faults
+            .into_iter()
+            .find_map(|(option, fault)| Some((option, fault?)))
+        {
+            Some((option, fault)) => Err(Error::Option(format!("{option} {fault}"))),
+            None => Ok(()),
+        }
+    }
+}
+
+type Checked<T> = Result<T, &'static str>;
+
+fn burnin(share: f64) -> Checked<f64> {
+    let valid = (0.0..1.0).contains(&share).then_some(share);
+    valid.ok_or("is a share of the trees: at least 0 and less than 1, such as 0.1")
+}
+
+fn scale(factor: f64) -> Checked<f64> {
+    let valid = (factor.is_finite() && factor > 0.0).then_some(factor);
+    valid.ok_or("must be a positive number")
+}
+
+fn count(trees: usize) -> Checked<usize> {
+    (trees > 0).then_some(trees).ok_or("must be at least 1")
+}
+
+/// Makes a bad value on the command line an error of usage.
+#[cfg(feature = "clap")]
+fn parser<T: std::str::FromStr<Err: ToString>>(
+    check: fn(T) -> Checked<T>,
+) -> impl Fn(&str) -> Result<T, String> + Clone {
+    move |text| {
+        let value = text.parse().map_err(|error: T::Err| error.to_string())?;
+        check(value).map_err(|fault| format!("it {fault}"))
     }
 }

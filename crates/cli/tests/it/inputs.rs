@@ -37,6 +37,7 @@ fn inspect_gives_the_reason_that_fit_gives() {
     assert!(sandbox.run("inspect trees", 0).stdout.contains(reason));
     let chosen = sandbox.run("inspect trees --trees-are posterior", 0);
     assert!(chosen.stdout.contains("would accept"));
+    sandbox.run("inspect trees --burnin 10", 2);
     sandbox.refuses("inspect missing", "cannot read missing");
 }
 

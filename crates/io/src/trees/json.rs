@@ -45,8 +45,8 @@ fn at_key<T>(
             }
         }
         Err(Fault::Content(format!(
-            "this JSON has none of the keys {}; it must be Auspice v2 (from `augur export v2`) or node data (from `augur refine`)",
-            list_names(keys)
+            "this JSON has no \"{}\"; a tree comes from `augur export v2`, and node data from `augur refine`",
+            keys.join("\" or \"")
         )))
     };
     find().map_err(|fault| Error::refused(&file, fault))
