@@ -52,12 +52,13 @@ impl Axis {
     /// Moves `point` along the axis, and returns the log Hastings ratio.
     ///
     /// A leap draws the coordinate afresh from a logistic distribution, whose tails are heavy enough
-    /// to be safe. Otherwise the step is about `stride` either way: short steps would be wasted.
+    /// to be safe. Otherwise the step is about `reach` strides either way: short steps would be wasted.
     #[inline(always)]
     pub fn propose<S: Simd>(
         &self,
         point: &mut [Lanes<S>],
         leap: bool,
+        reach: f64,
         random: &mut LaneRandom<S>,
     ) -> Lanes<S> {
         let uniform = random.uniform();
@@ -77,7 +78,8 @@ impl Axis {
                 )
             }
             None => (
-                ((uniform - 0.5).abs().mul_add(2.0, 0.5) * self.stride).copysign(uniform - 0.5),
+                ((uniform - 0.5).abs().mul_add(2.0, 0.5) * (reach * self.stride))
+                    .copysign(uniform - 0.5),
                 zero,
             ),
         };

@@ -19,8 +19,12 @@ use super::warmup::Warmup;
 use crate::simd::{LANES, LaneRandom, Lanes, each, ln, splat};
 use crate::{Chains, Error, Likelihood, Snapshot, Start};
 
-/// Uncorrected transitions that bring the dispersed starts to where the sites are accurate.
-const SETTLING: usize = 20;
+/// Uncorrected transitions before each window of warm-up. They bring a chain from its dispersed
+/// start, or from where earlier sites had trapped it, to where the present sites are accurate.
+const SETTLING: usize = 12;
+
+/// Even those are refused if they lose this much log-likelihood: sites fitted to such a draw would trap it.
+const LARGEST_SETBACK: f64 = 50.0;
 
 /// The first stride of the log global scale.
 const FIRST_STRIDE: f64 = 0.7;
@@ -50,7 +54,6 @@ struct Stored {
     chooser: Random,
     tuning: Tuning,
     centres: Vec<Vec<Centre>>,
-    settled: bool,
 }
 
 impl<S: Simd, M: Message<S>> LaneChains<S, M> {
@@ -125,10 +128,20 @@ impl<S: Simd, M: Message<S>> LaneChains<S, M> {
             for _ in 0..SETTLING {
                 let plan = Plan {
                     kind: Kind::Fitted,
+                    boldness: 1.0,
                     ..self.tuning.plan(&mut self.chooser)
                 };
-                let finite = self.propose(simd, plan).is_finite();
-                self.state.adopt(finite, &mut self.work.proposal);
+                let mut sane = self.propose(simd, plan).is_finite();
+                for (&new, &old) in self
+                    .work
+                    .proposal
+                    .log_likelihoods
+                    .iter()
+                    .zip(&self.state.log_likelihoods)
+                {
+                    sane &= (new - old).simd_gt(-LARGEST_SETBACK);
+                }
+                self.state.adopt(sane, &mut self.work.proposal);
             }
         }
         let plan = self.tuning.plan(&mut self.chooser);
@@ -136,14 +149,14 @@ impl<S: Simd, M: Message<S>> LaneChains<S, M> {
         let accepted = ln(self.random.uniform()).simd_lt(log_ratio);
         self.state.adopt(accepted, &mut self.work.proposal);
         if !self.warmup.is_over() {
-            self.learn(simd, plan.kind, accepted);
+            self.learn(simd, plan, accepted);
         }
     }
 
     #[simd]
-    fn learn(&mut self, simd: S, kind: Kind, accepted: mask64x4<S>) {
+    fn learn(&mut self, simd: S, plan: Plan, accepted: mask64x4<S>) {
         self.tuning.learn(
-            kind,
+            plan,
             self.warmup.average.share(accepted),
             self.warmup.gain(),
         );
@@ -170,6 +183,7 @@ impl<S: Simd, M: Message<S>> LaneChains<S, M> {
             .map(|(sums, step)| sums.resolution(step.weight, window))
             .collect();
         self.resolution_sums.fill(ResolutionSums::new(simd));
+        self.settled = self.warmup.is_over();
     }
 }
 
@@ -226,7 +240,6 @@ impl<S: Simd, M: Message<S>> Chains for LaneChains<S, M> {
                 .iter()
                 .map(|term| term.centres().to_vec())
                 .collect(),
-            settled: self.settled,
         };
         Snapshot::new(&stored).filter(|_| self.warmup.is_over())
     }
@@ -261,7 +274,7 @@ impl<S: Simd, M: Message<S>> Chains for LaneChains<S, M> {
             .zip(stored.centres)
             .for_each(|(term, centres)| term.set_centres(centres));
         self.random = LaneRandom::from_words(self.simd, stored.random);
-        (self.chooser, self.tuning, self.settled) = (stored.chooser, stored.tuning, stored.settled);
+        (self.chooser, self.tuning, self.settled) = (stored.chooser, stored.tuning, true);
         self.warmup.skip();
         Ok(())
     }

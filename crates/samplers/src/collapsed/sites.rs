@@ -22,7 +22,12 @@ pub(super) enum Kind {
     Fitted,
     /// Mixtures in the loosely determined cells, and fitted sites in the rest.
     Mixed,
+    /// The same, but with one mixture for each block of empty cells.
+    Pooled,
 }
+
+/// The number of kinds.
+pub(super) const KINDS: usize = 3;
 
 pub(super) struct Sites<S: Simd> {
     /// Fitted sites; flat in the cells that a mixture stands for.
@@ -37,9 +42,9 @@ impl<S: Simd> Sites<S> {
     pub fn new(simd: S, kind: Kind, likelihood: &Likelihood, centres: &[Centre]) -> Self {
         let (events, exposure) = (likelihood.events(), likelihood.exposure());
         let loose =
-            |cell: usize| kind == Kind::Mixed && centres[cell].loose && exposure[cell] > 0.0;
+            |cell: usize| kind != Kind::Fitted && centres[cell].loose && exposure[cell] > 0.0;
         // Tempered counts are fractions, and a small one is as good as none.
-        let empty = |&cell: &usize| loose(cell) && events[cell] < 0.5;
+        let empty = |&cell: &usize| kind == Kind::Pooled && loose(cell) && events[cell] < 0.5;
         let mut fixed = vec![Site::new(simd, 0.0, 0.0); events.len()];
         let mut mixtures = Vec::new();
         let mut cell = 0;

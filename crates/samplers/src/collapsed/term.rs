@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::centres::{Centre, CentreSums};
-use super::sites::{Kind, Sites};
+use super::sites::{KINDS, Kind, Sites};
 use super::state_space::Site;
 use super::warmup::Average;
 use crate::Likelihood;
@@ -20,7 +20,7 @@ pub(super) struct Term<S: Simd> {
     centres: Vec<Centre>,
     sums: Vec<CentreSums<S>>,
     /// Of each kind, built when first needed.
-    sites: [Option<Sites<S>>; 2],
+    sites: [Option<Sites<S>>; KINDS],
 }
 
 impl<S: Simd> Term<S> {
@@ -37,13 +37,13 @@ impl<S: Simd> Term<S> {
                 .map(Centre::guess)
                 .collect(),
             sums: vec![CentreSums::new(simd); likelihood.cells()],
-            sites: [None, None],
+            sites: Default::default(),
         }
     }
 
     pub fn set_likelihood(&mut self, likelihood: &Likelihood) {
         self.likelihood.clone_from(likelihood);
-        self.sites = [None, None];
+        self.sites = Default::default();
     }
 
     pub fn centres(&self) -> &[Centre] {
@@ -52,7 +52,7 @@ impl<S: Simd> Term<S> {
 
     pub fn set_centres(&mut self, centres: Vec<Centre>) {
         self.centres = centres;
-        self.sites = [None, None];
+        self.sites = Default::default();
     }
 
     /// The sites, as functions of the predictor.

@@ -218,8 +218,9 @@ impl<S: Simd, M: Message<S>> LaneChains<S, M> {
         let (work, axis) = (&mut self.work, &mut self.tuning.axes[axis]);
         let (old, new) = (&mut work.proposal.hyper, &mut work.trial_hyper);
         new.copy_from_slice(old);
-        let leap = plan.leap && axis.can_leap();
-        let mut log_ratio = axis.propose(new, leap, &mut self.random);
+        let cautious = plan.boldness < 1.0;
+        let leap = plan.leap && axis.can_leap() && !cautious;
+        let mut log_ratio = axis.propose(new, leap, plan.boldness.sqrt(), &mut self.random);
 
         let scale_prior = |log_scale| self.prior.global_scale().log_density(log_scale);
         log_ratio += each(new[0], scale_prior) - each(old[0], scale_prior);
@@ -255,7 +256,7 @@ impl<S: Simd, M: Message<S>> LaneChains<S, M> {
             work.sites.log_constant =
                 accepted.select(work.trial_sites.log_constant, work.sites.log_constant);
         }
-        if !leap && !self.warmup.is_over() {
+        if !leap && !cautious && !self.warmup.is_over() {
             axis.learn_stride(self.warmup.average.share(accepted), self.warmup.gain());
         }
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use skyshoe_stats::Random;
 
 use super::axes::Axis;
-use super::sites::Kind;
+use super::sites::{KINDS, Kind};
 use super::state_space::Evidence;
 use super::warmup::Average;
 use crate::simd::{Lanes, ln, splat};
@@ -17,6 +17,15 @@ const LARGEST_JUMP: f64 = 1000.0;
 /// Where fewer transitions than this are accepted, some are made more cautious.
 const LEAST_ACCEPTANCE: f64 = 0.15;
 
+/// The share of transitions that stay bold even then, for a chain that needs a long step.
+const ALWAYS_BOLD: f64 = 0.3;
+
+/// The share of mixture transitions that do not pool cells, for when neighbours differ widely.
+const UNPOOLED: f64 = 0.15;
+
+/// The share of hyperparameter steps that are independent draws. The rest walk, to reach the tails.
+const LEAPS: f64 = 0.85;
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Tuning {
     pub axes: Vec<Axis>,
@@ -24,7 +33,7 @@ pub(super) struct Tuning {
     /// The recent rate of acceptance under fitted sites.
     fitted_acceptance: f64,
     /// For each kind of site, the share of the state that a transition renews.
-    boldness: [f64; 2],
+    boldness: [f64; KINDS],
 }
 
 /// The random choices that shape one transition, which all lanes share.
@@ -50,30 +59,43 @@ impl Tuning {
                 local_scales
             ],
             fitted_acceptance: 0.5,
-            boldness: [1.0; 2],
+            boldness: [1.0; KINDS],
         }
     }
 
     pub fn plan(&self, chooser: &mut Random) -> Plan {
         // Fitted sites mix faster where they work; mixtures reach the tails that they miss.
         let fitted = chooser.random_bool(self.fitted_acceptance.clamp(0.25, 0.6));
-        let kind = if fitted { Kind::Fitted } else { Kind::Mixed };
+        let kind = if fitted {
+            Kind::Fitted
+        } else if chooser.random_bool(UNPOOLED) {
+            Kind::Mixed
+        } else {
+            Kind::Pooled
+        };
         Plan {
             kind,
-            boldness: self.boldness[kind as usize],
+            boldness: if chooser.random_bool(ALWAYS_BOLD) {
+                1.0
+            } else {
+                self.boldness[kind as usize]
+            },
             reversed: chooser.random(),
-            leap: chooser.random_bool(0.85),
+            leap: chooser.random_bool(LEAPS),
             swap: chooser.random(),
         }
     }
 
     /// Learns from the share of chains that accepted a transition.
-    pub fn learn(&mut self, kind: Kind, acceptance: f64, gain: f64) {
-        let boldness = &mut self.boldness[kind as usize];
-        if kind == Kind::Fitted {
-            self.fitted_acceptance += 0.02 * (acceptance * *boldness - self.fitted_acceptance);
+    pub fn learn(&mut self, plan: Plan, acceptance: f64, gain: f64) {
+        let boldness = &mut self.boldness[plan.kind as usize];
+        if plan.kind == Kind::Fitted {
+            self.fitted_acceptance += 0.02 * (acceptance * plan.boldness - self.fitted_acceptance);
         }
-        *boldness = (*boldness * (gain * (acceptance - LEAST_ACCEPTANCE)).exp()).clamp(0.01, 1.0);
+        if plan.boldness <= *boldness {
+            *boldness =
+                (*boldness * (gain * (acceptance - LEAST_ACCEPTANCE)).exp()).clamp(0.01, 1.0);
+        }
     }
 }
 
