@@ -1,0 +1,212 @@
+//! Every sampler reproduces the posterior.
+
+use skyshoe_priors::{Family, FieldPrior, Level, MODELS, Order};
+use skyshoe_samplers::{
+    Collapsed, Covariate, Elliptical, Extensions, FieldSampler, Likelihood, Response, Run,
+    Sampling, Schedule, Target, sample,
+};
+use skyshoe_stats::Seed;
+
+use crate::oracle::Weighted;
+
+/// Over the thousand or so comparisons here, chance exceeds this once in 150 runs.
+const LARGEST_Z: f64 = 4.5;
+
+fn normal(mean: f64, sd: f64) -> Level {
+    Level::new(mean, sd).unwrap()
+}
+
+fn prior(family: Family, order: Order, cells: usize, zeta: f64) -> FieldPrior {
+    let midpoints = [0.0, 1.0, 1.6, 3.0, 4.0, 5.2, 6.0, 7.0, 8.5];
+    FieldPrior::new(family, order, &midpoints[..cells], normal(0.3, 1.0), zeta).unwrap()
+}
+
+fn counts(events: &[f64], exposure: &[f64]) -> Likelihood {
+    Likelihood::new(events.to_vec(), exposure.to_vec()).unwrap()
+}
+
+fn run(sampler: &dyn FieldSampler, target: Target<'_>, thin: usize) -> Run {
+    let schedule = Schedule {
+        draws: Some(4000),
+        thin: Some(thin),
+        ..Schedule::default()
+    };
+    sample(sampler, target, &schedule, Seed::new(1), &|_| ()).unwrap()
+}
+
+fn assert_exact(
+    samplers: &[(&dyn FieldSampler, usize)],
+    prior: &FieldPrior,
+    likelihood: &Likelihood,
+    extensions: &Extensions,
+) {
+    let oracle = Weighted::new(prior, likelihood, extensions);
+    for &(sampler, thin) in samplers {
+        let z = oracle.largest_z(&run(
+            sampler,
+            Target::new(prior, likelihood).with(extensions),
+            thin,
+        ));
+        assert!(
+            z < LARGEST_Z,
+            "{} is {z:.1} standard errors off under {prior:?}",
+            sampler.name()
+        );
+    }
+}
+
+#[test]
+fn every_sampler_is_exact_on_mixed_cells() {
+    let likelihood = counts(&[7.0, 0.0, 2.0, 0.0, 1.0], &[6.0, 0.0, 4.0, 1.5, 0.4]);
+    let samplers: &[(&dyn FieldSampler, usize)] = &[
+        (&Collapsed, 4),
+        (&Elliptical, 30),
+        #[cfg(feature = "nuts")]
+        (&skyshoe_samplers::Nuts::default(), 1),
+    ];
+    for (family, order) in MODELS {
+        assert_exact(
+            samplers,
+            &prior(family, order, 5, 0.1),
+            &likelihood,
+            &Extensions::default(),
+        );
+    }
+}
+
+#[test]
+fn collapsed_is_exact_across_a_gap() {
+    let likelihood = counts(
+        &[3.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0],
+        &[2.0, 1.0, 1.0, 1.0, 1.0, 0.7, 0.7, 0.7, 1.0],
+    );
+    for (family, order) in MODELS {
+        assert_exact(
+            &[(&Collapsed, 8)],
+            &prior(family, order, 9, 0.5),
+            &likelihood,
+            &Extensions::default(),
+        );
+    }
+}
+
+#[test]
+fn collapsed_is_exact_where_a_jump_could_be_in_either_of_two_places() {
+    let likelihood = counts(&[12.0, 1.0, 12.0, 12.0], &[12.0, 4.0, 200.0, 220.0]);
+    for order in [Order::First, Order::Second] {
+        let prior = FieldPrior::new(
+            Family::Hsmrf,
+            order,
+            &[0.0, 1.0, 2.5, 3.0],
+            normal(0.0, 0.3),
+            0.1,
+        )
+        .unwrap();
+        assert_exact(
+            &[(&Collapsed, 8)],
+            &prior,
+            &likelihood,
+            &Extensions::default(),
+        );
+    }
+}
+
+#[test]
+fn collapsed_is_exact_with_covariates_and_preferential_sampling() {
+    let likelihood = counts(&[3.0, 1.0, 0.0, 2.0], &[3.0, 2.5, 1.0, 1.0]);
+    let covariate = |name: &str, values: &[f64], mean| Covariate {
+        name: name.into(),
+        values: values.to_vec(),
+        prior: normal(mean, 0.6),
+    };
+    for (family, order) in MODELS {
+        let power = Response::Power {
+            reference: 0.2,
+            exponent: normal(0.5, 0.8),
+        };
+        for response in [power, Response::Adaptive(prior(family, order, 3, 0.1))] {
+            let sampling = Sampling {
+                counts: counts(&[1.0, 4.0, 0.0], &[1.0, 1.0, 0.4]),
+                response,
+                covariates: vec![covariate("effort", &[1.0, 1.5, 0.5], 0.3)],
+            };
+            let extensions = Extensions {
+                covariates: vec![covariate("rain", &[-1.0, 0.5, 1.0, -0.3], 0.0)],
+                sampling: Some(sampling),
+            };
+            assert_exact(
+                &[(&Collapsed, 6)],
+                &prior(family, order, 4, 0.1),
+                &likelihood,
+                &extensions,
+            );
+        }
+    }
+}
+
+/// The Skygrid's prior cannot be sampled, but on two cells its posterior is a double integral.
+#[test]
+fn the_skygrid_matches_quadrature() {
+    let likelihood = counts(&[9.0, 3.0], &[4.0, 12.0]);
+    let points = || (0..700).map(|step| -5.005 + 0.02 * f64::from(step));
+    // Integrating out the precision leaves a Student t on the difference.
+    let density = |young: f64, old: f64| {
+        (-9.0 * young - 4.0 * (-young).exp() - 3.0 * old - 12.0 * (-old).exp()).exp()
+            * (0.001 + 0.5 * (old - young).powi(2)).powf(-0.501)
+    };
+    let moment = |power| {
+        points()
+            .flat_map(|young| points().map(move |old| density(young, old) * old.powi(power)))
+            .sum::<f64>()
+    };
+    let prior = prior(Family::Skygrid, Order::First, 2, 1.0);
+    for (sampler, thin) in [(&Collapsed as &dyn FieldSampler, 4), (&Elliptical, 30)] {
+        let summary = run(sampler, Target::new(&prior, &likelihood), thin).summaries[1];
+        assert!(
+            (summary.mean - moment(1) / moment(0)).abs() < LARGEST_Z * summary.mcse_mean,
+            "{}",
+            sampler.name()
+        );
+    }
+}
+
+/// Hundreds of cells, each a little skewed, make the sampler renew only part of its state at a time.
+#[test]
+fn cautious_transitions_are_exact() {
+    // Neighbours differ so much that the prior hardly couples them: each rate is all but gamma distributed.
+    let exposure: Vec<f64> = (0..400)
+        .map(|cell| if cell % 2 == 0 { 1.0 } else { 1e30 })
+        .collect();
+    let likelihood = counts(&[7.0; 400], &exposure);
+    let midpoints: Vec<f64> = (0..400).map(f64::from).collect();
+    for family in [Family::Gmrf, Family::Hsmrf] {
+        let prior =
+            FieldPrior::new(family, Order::First, &midpoints, normal(0.0, 100.0), 30.0).unwrap();
+        let schedule = Schedule {
+            draws: Some(300),
+            thin: Some(20),
+            ..Schedule::default()
+        };
+        let run = sample(
+            &Collapsed,
+            Target::new(&prior, &likelihood),
+            &schedule,
+            Seed::new(1),
+            &|_| (),
+        )
+        .unwrap();
+        let scaled = ndarray::Array3::from_shape_fn((400, 4, 300), |index| {
+            exposure[index.0] * (-run.draws.values()[index]).exp()
+        });
+        // The gamma distribution's third central moment is twice its shape. A Gaussian site would give 21.
+        let skew = scaled
+            .mapv(|rate| (rate - 7.0).powi(3))
+            .mean_axis(ndarray::Axis(0))
+            .unwrap();
+        let summary = skyshoe_stats::Summary::of(skew.view());
+        assert!(
+            summary.mcse_mean < 0.8 && (summary.mean - 14.0).abs() < LARGEST_Z * summary.mcse_mean,
+            "{family}: {summary:?}"
+        );
+    }
+}
