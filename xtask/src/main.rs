@@ -1,0 +1,39 @@
+//! `cargo xtask`: validation, benchmarks and figures.
+
+mod calibration;
+mod reference;
+mod speed;
+mod workspace;
+
+use anyhow::Result;
+use clap::Parser;
+
+/// Validation, benchmarks and figures
+#[derive(Parser)]
+enum Task {
+    /// The quick form of every validation; needs the shared material
+    Validate,
+    Reference(reference::Args),
+    Calibration(calibration::Args),
+    Speed(speed::Args),
+}
+
+/// A name, and a check that takes seconds.
+type Validation = (&'static str, fn() -> Result<()>);
+
+const VALIDATIONS: &[Validation] = &[
+    ("reference values", reference::validate),
+    ("simulation-based calibration", calibration::validate),
+];
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Validate => VALIDATIONS.iter().try_for_each(|(name, check)| {
+            println!("\n== {name}");
+            check()
+        }),
+        Task::Reference(args) => args.run(),
+        Task::Calibration(args) => args.run(),
+        Task::Speed(args) => args.run(),
+    }
+}
