@@ -32,6 +32,8 @@ fn force_replaces_the_run_and_nothing_else() {
     let sandbox = with_run();
     let tree = sandbox.read("tree.nwk");
     sandbox.write("run/tree.nwk", &tree);
+    // Some runs have a file of this name, but this one does not.
+    sandbox.write("run/alignment.fasta", "theirs");
     sandbox.write("run/checks.tsv", "of the earlier run");
     sandbox.run(
         &format!("fit run/tree.nwk --out run --force --seed 2 {QUICK}"),
@@ -39,6 +41,7 @@ fn force_replaces_the_run_and_nothing_else() {
     );
     assert_eq!(sandbox.summary("run")["seed"], 2);
     assert_eq!(sandbox.read("run/tree.nwk"), tree);
+    assert_eq!(sandbox.read("run/alignment.fasta"), "theirs");
     assert!(!sandbox.path("run/checks.tsv").exists());
 
     sandbox.write("run/checks.tsv", &tree);

@@ -19,7 +19,7 @@ pub struct NewDirectory {
     staging: TempDir,
     in_place: bool,
     written: Vec<String>,
-    replaced: &'static [&'static str],
+    replaced: Vec<String>,
 }
 
 impl NewDirectory {
@@ -36,10 +36,7 @@ impl NewDirectory {
     /// Every other file there is left alone.
     ///
     /// Name first, and write last, the file whose presence shows that the directory is complete.
-    pub fn replacing(
-        path: impl AsRef<Path>,
-        names: &'static [&'static str],
-    ) -> Result<Self, Error> {
+    pub fn replacing(path: impl AsRef<Path>, names: &[&str]) -> Result<Self, Error> {
         // Without any trailing `/.`, to which nothing can be renamed.
         let target: PathBuf = path.as_ref().components().collect();
         let in_place = target.is_dir();
@@ -55,7 +52,7 @@ impl NewDirectory {
             staging,
             in_place,
             written: Vec::new(),
-            replaced: names,
+            replaced: names.iter().map(|&name| name.to_owned()).collect(),
         })
     }
 
@@ -80,6 +77,11 @@ impl NewDirectory {
         write().map_err(Error::writing(&self.target.join(name)))?;
         self.written.push(name.to_owned());
         Ok(())
+    }
+
+    /// The names of the files added so far.
+    pub(crate) fn written(&self) -> &[String] {
+        &self.written
     }
 
     /// Puts the files in their place.

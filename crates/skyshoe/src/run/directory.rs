@@ -23,9 +23,8 @@ const TRAJECTORY: &str = "trajectory.tsv";
 const FIGURE: &str = "trajectory.svg";
 const REPORT: &str = "report.html";
 
-/// The files that go when a run is replaced: its own, and those that other commands derive from it.
+/// The files that a run may have besides its summary, which lists those that it does have.
 const FILES: &[&str] = &[
-    SUMMARY,
     STATE,
     DRAWS,
     TRAJECTORY,
@@ -35,9 +34,10 @@ const FILES: &[&str] = &[
     phylogenies::TREES,
     phylogenies::SUMMARY_TREE,
     phylogenies::LOG,
-    "checks.tsv",
-    "checks.svg",
 ];
+
+/// The files that `check` derives from a run, and that go with it.
+const DERIVED: &[&str] = &["checks.tsv", "checks.svg"];
 
 /// What to do if the output directory already holds a run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -82,8 +82,9 @@ impl Run {
         }
         directory.write(FIGURE, self.figure().to_svg())?;
         directory.write(REPORT, self.report().to_html())?;
+        let files = directory.written().to_vec();
         directory.write_with(SUMMARY, |file| {
-            serde_json::to_writer_pretty(&mut *file, &SummaryFile::of(self))?;
+            serde_json::to_writer_pretty(&mut *file, &SummaryFile::of(self, &files))?;
             writeln!(file)
         })?;
         directory.commit()
@@ -97,7 +98,7 @@ impl Run {
     /// Opens a saved run. It has exactly the draws that were saved, and does not need its input.
     pub fn open(directory: impl AsRef<Path>) -> Result<Self, Error> {
         let directory = directory.as_ref();
-        let version = format_version(directory)?;
+        let version = signature(directory)?.format_version;
         if version != FORMAT_VERSION {
             return Err(Error::FormatVersion {
                 path: directory.to_owned(),
@@ -128,17 +129,34 @@ fn start(directory: &Path, existing: Existing) -> Result<NewDirectory, Error> {
     if is_vacant(directory)? {
         return NewDirectory::create(directory);
     }
-    match (format_version(directory), existing) {
-        (Ok(_), Existing::Replace) => NewDirectory::replacing(directory, FILES),
+    match (signature(directory), existing) {
+        (Ok(earlier), Existing::Replace) => {
+            NewDirectory::replacing(directory, &owned_files(&earlier))
+        }
         (Ok(_), Existing::Refuse) => Err(Error::RunExists(directory.to_owned())),
         (Err(_), _) => Err(Error::NotReplaceable(directory.to_owned())),
     }
 }
 
+/// The files that go when a run is replaced. A user's own `alignment.fasta` is not one of them.
+fn owned_files(run: &Signature) -> Vec<&'static str> {
+    let listed = FILES
+        .iter()
+        .filter(|&&name| run.files.iter().any(|file| file == name));
+    [SUMMARY]
+        .iter()
+        .chain(listed)
+        .chain(DERIVED)
+        .copied()
+        .collect()
+}
+
 /// Fails if one of the inputs is among the files that saving would replace.
 fn spare_inputs(directory: &Path, provenance: &Provenance) -> Result<(), Error> {
-    let doomed: Vec<_> = FILES
+    let owned = signature(directory).map(|run| owned_files(&run));
+    let doomed: Vec<_> = owned
         .iter()
+        .flatten()
         .flat_map(|name| fs::canonicalize(directory.join(name)))
         .collect();
     let mut inputs = provenance.paths();
@@ -148,7 +166,7 @@ fn spare_inputs(directory: &Path, provenance: &Provenance) -> Result<(), Error> 
     }
 }
 
-fn format_version(directory: &Path) -> Result<u32, Error> {
+fn signature(directory: &Path) -> Result<Signature, Error> {
     let not_a_run = |reason| {
         Err(Error::NotARun {
             path: directory.to_owned(),
@@ -162,10 +180,7 @@ fn format_version(directory: &Path) -> Result<u32, Error> {
         return not_a_run("it has no summary.json");
     }
     match load(directory, SUMMARY, json::<Signature>)? {
-        Signature {
-            program,
-            format_version,
-        } if program == PROGRAM => Ok(format_version),
+        signature if signature.program == PROGRAM => Ok(signature),
         _ => not_a_run("another program wrote its summary.json"),
     }
 }

@@ -17,6 +17,8 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub struct Signature {
     pub program: String,
     pub format_version: u32,
+    #[serde(default)]
+    pub files: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -24,6 +26,7 @@ pub struct SummaryFile<'a> {
     format_version: u32,
     program: &'static str,
     version: &'static str,
+    files: &'a [String],
     model: String,
     converged: bool,
     zeta: Option<f64>,
@@ -49,12 +52,14 @@ pub struct SummaryFile<'a> {
 }
 
 impl<'a> SummaryFile<'a> {
-    pub fn of(run: &'a Run) -> Self {
+    /// `files` are the others that were written with the summary.
+    pub fn of(run: &'a Run, files: &'a [String]) -> Self {
         let (fit, provenance) = (run.fit(), run.provenance());
         Self {
             format_version: FORMAT_VERSION,
             program: PROGRAM,
             version: VERSION,
+            files,
             model: fit.name(),
             converged: fit.converged(),
             zeta: fit.zeta(),

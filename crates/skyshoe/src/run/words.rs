@@ -109,8 +109,6 @@ impl Run {
             format!("{sample} cannot be diagnosed")
         } else if frozen {
             format!("in {sample}, a chain never moved")
-        } else if self.fit.summaries().iter().all(Summary::converged) {
-            "see the notices".to_owned()
         } else if let Some(spread) =
             clade_spread.filter(|_| self.fit.summaries().iter().all(Summary::converged))
         {
@@ -140,7 +138,15 @@ impl Run {
 }
 
 fn estimate(log_ne: &Summary, label: &str) -> String {
-    let [median, lower, upper] =
-        [log_ne.median, log_ne.lower95, log_ne.upper95].map(|x| significant(x.exp()));
+    let [median, lower, upper] = [log_ne.median, log_ne.lower95, log_ne.upper95].map(size);
     format!("{median} ({label}{lower} to {upper})")
+}
+
+/// Ne from its logarithm, which across a long gap in the data can be too large to exponentiate.
+fn size(log_ne: f64) -> String {
+    match log_ne {
+        ..-700.0 => "under 1e-300".to_owned(),
+        700.0.. => "over 1e300".to_owned(),
+        _ => significant(log_ne.exp()),
+    }
 }
