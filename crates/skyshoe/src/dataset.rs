@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use skyshoe_inference::phylogeny::DatedAlignment;
-use skyshoe_inference::{Data, PosteriorTree};
+use skyshoe_inference::{Data, Model, PosteriorTree};
 use skyshoe_io::{Genealogy, Input, Options, Time};
 
 use crate::{Error, Timescale};
@@ -49,6 +49,11 @@ impl Dataset {
     /// Where the data came from.
     pub fn provenance(&self) -> &Provenance {
         &self.provenance
+    }
+
+    /// Refuses, without sampling, data that are beyond what the model can fit.
+    pub fn check(&self, model: &Model) -> Result<(), Error> {
+        Ok(model.check(&self.data)?)
     }
 
     /// The age that a time, which may be a date, stands for in these data.

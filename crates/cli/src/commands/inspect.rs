@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde::Serialize;
-use skyshoe::io::{self, Format, Inspection, Shape, Source, TimeUnit, significant};
+use skyshoe::inference::{Model, Settings};
+use skyshoe::io::{self, Format, Input, Inspection, Shape, Source, TimeUnit, significant};
+use skyshoe::{Dataset, Provenance};
 
 use super::inspect_alignment;
 use crate::{Outcome, console};
@@ -24,28 +26,32 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<Outcome> {
-        let mut sources: Vec<_> = self
-            .inputs
-            .iter()
-            .map(Source::open)
-            .collect::<io::Result<_>>()?;
-        let (json, words) = if let Some(source) = io::lone_alignment(&mut sources)? {
-            let description =
-                inspect_alignment::Description::of(io::inspect_alignment(source, &self.options)?);
-            (
-                serde_json::to_string_pretty(&description)?,
-                description.in_words(),
-            )
+        let sources = self.inputs.iter().map(Source::open);
+        let mut sources = sources.collect::<io::Result<Vec<_>>>()?;
+        if let Some(source) = io::lone_alignment(&mut sources)? {
+            let inspection = io::inspect_alignment(source, &self.options)?;
+            let description = inspect_alignment::Description::of(inspection);
+            self.print(&description, description.in_words())
         } else {
             let description = Description::of(io::inspect(sources, &self.options)?);
-            (
-                serde_json::to_string_pretty(&description)?,
-                description.in_words(),
-            )
-        };
-        console::print(if self.json { json } else { words })?;
+            self.print(&description, description.in_words())
+        }
+    }
+
+    fn print(&self, description: &impl Serialize, words: String) -> Result<Outcome> {
+        console::print(match self.json {
+            true => serde_json::to_string_pretty(description)?,
+            false => words,
+        })?;
         Ok(Outcome::Success)
     }
+}
+
+/// The input's provenance, if the default model can fit it.
+fn accept(verdict: io::Result<Input>) -> Result<Provenance> {
+    let dataset = Dataset::try_from(verdict?)?;
+    dataset.check(&Model::new(Settings::default())?)?;
+    Ok(dataset.provenance().clone())
 }
 
 #[derive(Serialize)]
@@ -67,19 +73,20 @@ struct Description {
 impl Description {
     fn of(inspection: Inspection) -> Self {
         let shape = inspection.shape;
-        let input = inspection.verdict.as_ref().ok();
-        let calendar = input.and_then(|input| input.calendar.as_ref());
+        let verdict = accept(inspection.verdict);
+        let input = verdict.as_ref().ok();
+        let calendar = input.and_then(|input| input.timescale.calendar.as_ref());
         Self {
             format: inspection.format,
             trees: inspection.trees,
             shape,
-            time_unit: input.and_then(|input| input.time_unit.clone()),
+            time_unit: input.and_then(|input| input.timescale.unit.clone()),
             last_date: calendar.and_then(|calendar| calendar.iso_date(0.0)),
             last_year: calendar.map(|calendar| calendar.last_date()),
             root_date: calendar.and_then(|calendar| calendar.iso_date(shape.root_height)),
-            youngest_age: input.and_then(|input| input.youngest_age),
+            youngest_age: input.and_then(|input| input.timescale.youngest_age),
             refused: input.is_none(),
-            reason: inspection.verdict.as_ref().err().map(io::Error::to_string),
+            reason: verdict.as_ref().err().map(|error| format!("{error:#}")),
             notices: input.map(|input| input.notices.clone()).unwrap_or_default(),
         }
     }
@@ -93,6 +100,10 @@ impl Description {
         let facts = [
             ("Format", Some(self.format.to_string())),
             ("Trees", of_trees(self.trees)),
+            (
+                "Described below",
+                (self.trees > 1).then(|| "the first, or the one picked".into()),
+            ),
             ("Tips", Some(shape.tips.to_string())),
             ("Root height", Some(time(shape.root_height))),
             ("Total length", Some(time(shape.total_length))),
