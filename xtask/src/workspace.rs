@@ -7,7 +7,8 @@ use anyhow::{Context, Result, ensure};
 
 /// The top of the checkout.
 pub fn root() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("")
+    let xtask = std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or(env!("CARGO_MANIFEST_DIR").into());
+    Path::new(&xtask).with_file_name("")
 }
 
 /// Reference values and real data, which are not ours to ship: `$SKYSHOE_SHARED`, or beside the checkout.
@@ -15,8 +16,11 @@ pub fn shared() -> PathBuf {
     std::env::var_os("SKYSHOE_SHARED").map_or_else(|| root().join("../shared"), PathBuf::from)
 }
 
-/// Builds the release `skyshoe`, with the features that this program has, and gives its path.
+/// The command to test: `$SKYSHOE`, or else a release build with the features that this program has.
 pub fn binary() -> Result<PathBuf> {
+    if let Some(path) = std::env::var_os("SKYSHOE") {
+        return Ok(path.into());
+    }
     let mut cargo = Command::new(env!("CARGO"));
     cargo
         .current_dir(root())
