@@ -1,6 +1,7 @@
 //! `cargo xtask`: validation, benchmarks and figures.
 
 mod calibration;
+mod inputs;
 mod reference;
 mod speed;
 mod workspace;
@@ -16,6 +17,7 @@ enum Task {
     Reference(reference::Args),
     Calibration(calibration::Args),
     Speed(speed::Args),
+    Inputs(inputs::Args),
 }
 
 /// A name, and a check that takes seconds.
@@ -24,6 +26,7 @@ type Validation = (&'static str, fn() -> Result<()>);
 const VALIDATIONS: &[Validation] = &[
     ("reference values", reference::validate),
     ("simulation-based calibration", calibration::validate),
+    ("real input files", inputs::validate),
 ];
 
 fn main() -> Result<()> {
@@ -35,5 +38,6 @@ fn main() -> Result<()> {
         Task::Reference(args) => args.run(),
         Task::Calibration(args) => args.run(),
         Task::Speed(args) => args.run(),
+        Task::Inputs(args) => args.run(),
     }
 }
