@@ -4,6 +4,7 @@ mod calibration;
 mod inputs;
 mod reference;
 mod speed;
+mod studies;
 mod workspace;
 
 use anyhow::Result;
@@ -18,6 +19,7 @@ enum Task {
     Calibration(calibration::Args),
     Speed(speed::Args),
     Inputs(inputs::Args),
+    Studies(studies::Args),
 }
 
 /// A name, and a check that takes seconds.
@@ -27,6 +29,7 @@ const VALIDATIONS: &[Validation] = &[
     ("reference values", reference::validate),
     ("simulation-based calibration", calibration::validate),
     ("real input files", inputs::validate),
+    ("the simulator", studies::validate),
 ];
 
 fn main() -> Result<()> {
@@ -39,5 +42,6 @@ fn main() -> Result<()> {
         Task::Calibration(args) => args.run(),
         Task::Speed(args) => args.run(),
         Task::Inputs(args) => args.run(),
+        Task::Studies(args) => args.run(),
     }
 }

@@ -47,10 +47,12 @@ pub fn overview(groups: &[Group]) -> Table {
 
 /// Each method's fit to each scenario's first data set, with the truth dashed.
 pub fn trajectories(results: &Results, groups: &[Group]) -> Result<Figure, Error> {
-    let methods = groups
-        .first()
-        .map_or(1, |group| group.methods.len().min(DRAWN));
-    let mut figure = Figure::grid(methods.min(4)).share_rows();
+    let methods = groups.first().map_or(&[][..], |group| &group.methods);
+    // Names that include a grid or a sampler need wider panels.
+    let short = methods
+        .iter()
+        .all(|method| method.name.len() <= "HSMRF-1".len());
+    let mut figure = Figure::grid(methods.len().min(if short { 4 } else { 2 })).share_rows();
     for (scenario, group) in groups.iter().enumerate().take(DRAWN) {
         for (method, example) in group
             .methods
@@ -65,7 +67,7 @@ pub fn trajectories(results: &Results, groups: &[Group]) -> Result<Figure, Error
                     .curve(Curve::new(&method.name, cells))
                     .truth(example.truth);
             }
-            figure = figure.panel(format!("{}: {}", title(group, groups), method.name), plot);
+            figure = figure.panel(format!("{}, {}", method.name, title(group, groups)), plot);
         }
     }
     Ok(figure)
@@ -94,8 +96,8 @@ pub fn means(groups: &[Group]) -> Figure {
 pub fn report(results: &Results, groups: &[Group], means: &Figure, fits: &Figure) -> Page {
     let progress = results.progress();
     let mut page = Page::new("Simulation study").paragraph(format!(
-        "{} fits, to {} data sets from each scenario, with seed {}. Metrics are on log Ne at the \
-         middle of each cell. Every method was fitted to the same data sets.",
+        "Fits: {}. Data sets from each scenario: {}. Seed: {}. Every method was fitted to the same \
+         data sets. Metrics are on log Ne at the middle of each cell.",
         progress.fits,
         results.replicates(),
         results.seed()
