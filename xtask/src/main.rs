@@ -1,6 +1,7 @@
 //! `cargo xtask`: validation, benchmarks and figures.
 
 mod calibration;
+mod extensions;
 mod inputs;
 mod reference;
 mod speed;
@@ -18,6 +19,7 @@ enum Task {
     Reference(reference::Args),
     Calibration(calibration::Args),
     Speed(speed::Args),
+    Extensions(extensions::Args),
     Inputs(inputs::Args),
     Studies(studies::Args),
 }
@@ -28,6 +30,7 @@ type Validation = (&'static str, fn() -> Result<()>);
 const VALIDATIONS: &[Validation] = &[
     ("reference values", reference::validate),
     ("simulation-based calibration", calibration::validate),
+    ("calibration of the extensions", extensions::validate),
     ("real input files", inputs::validate),
     ("the simulator", studies::validate),
 ];
@@ -41,6 +44,7 @@ fn main() -> Result<()> {
         Task::Reference(args) => args.run(),
         Task::Calibration(args) => args.run(),
         Task::Speed(args) => args.run(),
+        Task::Extensions(args) => args.run(),
         Task::Inputs(args) => args.run(),
         Task::Studies(args) => args.run(),
     }

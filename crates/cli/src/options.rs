@@ -7,7 +7,7 @@ use std::str::FromStr;
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use skyshoe::inference::phylogeny::SubstitutionModel;
-use skyshoe::inference::{Polytomies, SamplerKind, Spacing};
+use skyshoe::inference::{Polytomies, Preferential, SamplerKind, Spacing};
 use skyshoe::io::{Options, Time};
 use skyshoe::priors::{Family, Order};
 use skyshoe::{Config, GridTimes};
@@ -54,6 +54,10 @@ struct ModelOptions {
     /// Mutations per lineage per unit of time, for soft polytomies [default: estimated]
     #[arg(long, value_name = "R", value_parser = positive)]
     mutation_rate: Option<f64>,
+    /// Model the sampling times as following a power of Ne (plain), or Ne times a changing effort (adaptive)
+    #[arg(long, value_name = "FORM", num_args = 0..=1, require_equals = true, default_missing_value = "plain")]
+    #[arg(ignore_case = true, value_parser = choice::<Preferential>(&["plain", "adaptive"]))]
+    preferential: Option<Preferential>,
 }
 
 #[derive(clap::Args)]
@@ -133,6 +137,7 @@ impl ModelOptions {
         set(&mut settings.level_sd, self.level_sd);
         set(&mut settings.polytomies, self.polytomies);
         set(&mut settings.mutation_rate, self.mutation_rate);
+        set(&mut settings.preferential, self.preferential);
     }
 }
 

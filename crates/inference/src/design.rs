@@ -2,8 +2,9 @@
 
 use skyshoe_genealogy::{CellCounts, Events, Grid};
 use skyshoe_priors::{Family, FieldPrior, Level, calibrate_zeta};
-use skyshoe_samplers::Likelihood;
+use skyshoe_samplers::{Extensions, Likelihood, Target, field_names};
 
+use crate::terms::{self, SamplingTimes};
 use crate::{Error, Result, Settings, Spacing};
 
 const DEFAULT_CELLS: usize = 100;
@@ -18,6 +19,8 @@ pub(crate) struct Design {
     pub prior: FieldPrior,
     /// The Skygrid has none.
     pub zeta: Option<f64>,
+    pub extensions: Extensions,
+    pub sampling_times: Option<SamplingTimes>,
 }
 
 impl Design {
@@ -41,19 +44,24 @@ impl Design {
         let zeta = settings
             .zeta
             .unwrap_or_else(|| calibrate_zeta(&events.skyline(), grid.cells(), settings.order));
-        let level = Level::new(level_mean, settings.level_sd)?;
-        let prior = FieldPrior::new(
-            settings.prior,
-            settings.order,
-            &grid.midpoints(),
-            level,
-            zeta,
-        )?;
+        let sampling_times = SamplingTimes::new(settings, &grid, events.samples())?;
         Ok(Self {
+            prior: field_prior(settings, &grid, level_mean, zeta)?,
+            extensions: terms::extensions(settings, &grid, level_mean, sampling_times.as_ref())?,
+            sampling_times,
             grid,
-            prior,
             zeta: (settings.prior != Family::Skygrid).then_some(zeta),
         })
+    }
+
+    /// The posterior given these counts.
+    pub fn target<'a>(&'a self, likelihood: &'a Likelihood) -> Target<'a> {
+        Target::new(&self.prior, likelihood).with(&self.extensions)
+    }
+
+    /// The columns of the draws, before any that a sampled tree adds.
+    pub fn names(&self) -> Vec<String> {
+        [field_names(self.grid.cells()), self.extensions.names()].concat()
     }
 
     /// Refuses settings that no data could make valid.
@@ -69,8 +77,30 @@ impl Design {
                 "the skygrid prior has no zeta; leave it out, or choose the gmrf prior".into(),
             ));
         }
-        Self::new(settings, &Events::new(vec![0.0; 2], vec![1.0])?).map(drop)
+        terms::check(settings)?;
+        let field_only = Settings {
+            preferential: None,
+            covariates: Vec::new(),
+            ..settings.clone()
+        };
+        Self::new(&field_only, &Events::new(vec![0.0; 2], vec![1.0])?).map(drop)
     }
+}
+
+pub(crate) fn field_prior(
+    settings: &Settings,
+    grid: &Grid,
+    level_mean: f64,
+    zeta: f64,
+) -> Result<FieldPrior> {
+    let level = Level::new(level_mean, settings.level_sd)?;
+    Ok(FieldPrior::new(
+        settings.prior,
+        settings.order,
+        &grid.midpoints(),
+        level,
+        zeta,
+    )?)
 }
 
 /// The grid that `settings` ask for. Without a cutoff or boundaries, it stops at `root`.

@@ -7,7 +7,7 @@ use skyshoe_samplers::{Run, field_names};
 use skyshoe_stats::{Draws, Summary};
 
 use crate::phylogeny::Phylogenies;
-use crate::{Error, Model, Result, Settings, design::Design};
+use crate::{Error, Model, Result, SamplingTimes, Settings, design::Design, terms};
 
 /// All of a [`Fit`] but its draws and its trees: what is stored as text.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -23,6 +23,8 @@ pub struct FitRecord {
     pub zeta: Option<f64>,
     /// The prior mean of log Ne in the youngest cell.
     pub level_mean: f64,
+    /// The sampling times as they were modelled, under preferential sampling.
+    pub sampling_times: Option<SamplingTimes>,
     /// Sweeps of warm-up per chain.
     pub warmup: usize,
     /// Sweeps per kept draw.
@@ -71,6 +73,12 @@ impl Fit {
             settings: model.settings.clone(),
             sampler: model.sampler.name().to_owned(),
             level_mean: design.prior.level().mean(),
+            notices: terms::notices(
+                &model.settings,
+                &design.grid,
+                design.sampling_times.as_ref(),
+            ),
+            sampling_times: design.sampling_times,
             grid: design.grid,
             zeta: design.zeta,
             warmup: run.warmup,
@@ -78,7 +86,7 @@ impl Fit {
             converged: run.converged(),
             clade_spread: None,
             sampling_seconds: run.sampling_seconds,
-            notices: Vec::new(),
+
             summaries: run.summaries,
         };
         let mut fit = Self::from_parts(record, run.draws, genealogies)?;

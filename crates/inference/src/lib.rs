@@ -11,6 +11,7 @@ mod polytomies;
 mod pooled;
 mod sampled;
 mod settings;
+mod terms;
 pub mod tree;
 
 pub use data::{Data, PosteriorTree};
@@ -21,3 +22,4 @@ pub use model::Model;
 pub use settings::{Polytomies, SamplerKind, Settings, Spacing};
 pub use skyshoe_priors::{Family, MODELS, Order};
 pub use skyshoe_samplers::{FieldSampler, Progress, Stage};
+pub use terms::{Covariate, Explains, Preferential, SamplingModel, SamplingTimes, TermPriors};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use skyshoe_genealogy::{CellCounts, Events};
-use skyshoe_samplers::{FieldSampler, Progress, Target, sample};
+use skyshoe_samplers::{FieldSampler, Progress, sample};
 use skyshoe_stats::Seed;
 
 use crate::design::{Design, likelihood};
@@ -88,7 +88,7 @@ impl Model {
         let schedule = self.settings.schedule();
         let run = sample(
             &*self.sampler,
-            Target::new(&design.prior, &likelihood),
+            design.target(&likelihood),
             &schedule,
             seed.child("chain"),
             &*self.progress,

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use ndarray::{Array2, Array3, s};
 use rayon::prelude::*;
 use skyshoe_genealogy::Events;
-use skyshoe_samplers::{Progress, Stage, field_names};
+use skyshoe_samplers::{Progress, Stage};
 use skyshoe_stats::{Draws, Summary};
 
 use crate::polytomies::Reading;
@@ -40,7 +40,7 @@ impl Model {
         // The median tree sets the grid and the prior: a stray tree from burn-in should not.
         let design = self.design(by_height[by_height.len() / 2])?;
 
-        let trees = readings.len();
+        let (trees, names) = (readings.len(), design.names());
         let per_chain = (self.settings.draws).unwrap_or(DRAWS.next_multiple_of(trees));
         let finished = AtomicUsize::new(0);
         let share = |(index, reading)| {
@@ -55,11 +55,12 @@ impl Model {
                 done: finished.fetch_add(1, Ordering::Relaxed) + 1,
                 total: trees,
             });
-            Ok(Share::take(&fit, index, trees, per_chain))
+            Ok(Share::take(&fit, names.len(), index, trees, per_chain))
         };
         let shares: Vec<Result<Share>> = readings.par_iter().enumerate().map(share).collect();
         pool(
             shares.into_iter().collect::<Result<_>>()?,
+            names,
             per_chain,
             set.len(),
         )
@@ -88,8 +89,8 @@ impl Model {
 
 impl Share {
     /// The part of the fit to tree number `index` of `trees` that goes into the pool.
-    fn take(fit: &Fit, index: usize, trees: usize, per_chain: usize) -> Self {
-        let (draws, columns) = (fit.draws(), field_names(fit.grid().cells()).len());
+    fn take(fit: &Fit, columns: usize, index: usize, trees: usize, per_chain: usize) -> Self {
+        let draws = fit.draws();
         let places: Vec<usize> = (index..draws.chains() * per_chain).step_by(trees).collect();
         let paired = (most_trees(fit.events().tips()) / trees).max(1);
         let stride = places.len().div_ceil(paired);
@@ -128,9 +129,9 @@ fn paired_draw_near(fit: &Fit, draw: usize) -> (usize, &Events) {
     }
 }
 
-fn pool(shares: Vec<Share>, per_chain: usize, offered: usize) -> Result<Fit> {
+fn pool(shares: Vec<Share>, names: Vec<String>, per_chain: usize, offered: usize) -> Result<Fit> {
     let records: Vec<&FitRecord> = shares.iter().map(|share| &share.record).collect();
-    let names = field_names(records[0].grid.cells());
+
     let mut values = Array3::zeros((names.len(), records[0].settings.chains, per_chain));
     for share in &shares {
         for (place, column) in share.places.iter().zip(share.values.columns()) {

@@ -3,9 +3,7 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use skyshoe_genealogy::{Events, Grid};
-use skyshoe_samplers::{
-    Chains, Effort, Likelihood, Process, Snapshot, Target, field_names, record_field, run,
-};
+use skyshoe_samplers::{Chains, Effort, Likelihood, Process, Snapshot, record_field, run};
 use skyshoe_stats::{Random, Seed};
 
 use crate::design::{Design, likelihood};
@@ -45,11 +43,10 @@ impl<'a, T: LatentTree> Joint<'a, T> {
     ) -> Result<Self> {
         let likelihood = likelihood(tree.counts(&design.grid))?.0;
         let seeds = &[seed.child("field")];
-        let field = Target::new(&design.prior, &likelihood).start(
-            &*model.sampler,
-            seeds,
-            warmup * T::FIELD_SWEEPS,
-        )?;
+        let field =
+            design
+                .target(&likelihood)
+                .start(&*model.sampler, seeds, warmup * T::FIELD_SWEEPS)?;
         let tips = likelihood.events().iter().sum::<f64>() as usize + 1;
         Ok(Self {
             tree,
@@ -144,7 +141,7 @@ impl Model {
             .into_par_iter()
             .map(chain)
             .collect::<Result<Vec<_>>>()?;
-        let mut names = field_names(design.grid.cells());
+        let mut names = design.names();
         names.extend(chains[0].tree.parameter_names());
         let mut run = run(chains, names, &schedule, effort, &*self.progress)?;
         let genealogies = Genealogies::Sampled(std::mem::take(&mut run.attachments));

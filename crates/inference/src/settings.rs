@@ -8,8 +8,8 @@ use skyshoe_samplers::{Collapsed, Elliptical, FieldSampler, Schedule};
 use skyshoe_sequence::Discretization;
 use strum::{Display, EnumString, VariantNames};
 
-use crate::Result;
 use crate::phylogeny::{Ancestors, SequencePriors, SubstitutionModel};
+use crate::{Covariate, Preferential, Result, TermPriors};
 
 /// The model and how to sample it. `None` leaves a choice to the program.
 ///
@@ -55,6 +55,12 @@ pub struct Settings {
     pub polytomies: Polytomies,
     /// Mutations per lineage per unit of time, for soft polytomies; estimated by default.
     pub mutation_rate: Option<f64>,
+    /// Whether, and how, the sampling times are modelled as depending on Ne.
+    pub preferential: Option<Preferential>,
+    /// Series that may explain log Ne or the intensity of sampling.
+    pub covariates: Vec<Covariate>,
+    /// The priors of those two extensions.
+    pub term_priors: TermPriors,
     /// For an alignment: the substitution model.
     pub substitution: SubstitutionModel,
     /// For an alignment: substitutions per site per unit of time; estimated from the dates by default.
@@ -87,6 +93,9 @@ impl Default for Settings {
             seed: None,
             polytomies: Polytomies::default(),
             mutation_rate: None,
+            preferential: None,
+            covariates: Vec::new(),
+            term_priors: TermPriors::default(),
             substitution: SubstitutionModel::default(),
             clock_rate: None,
             gamma_rates: Discretization::default(),

@@ -2,7 +2,7 @@
 
 use crate::{Error, error::within};
 
-/// The normal prior on log Ne in the youngest cell.
+/// A normal prior, as on log Ne in the youngest cell.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Level {
     mean: f64,
@@ -10,11 +10,19 @@ pub struct Level {
 }
 
 impl Level {
-    /// A normal prior with this mean and standard deviation.
+    /// The prior on a field's level, with this mean and standard deviation.
     pub fn new(mean: f64, sd: f64) -> Result<Self, Error> {
         Ok(Self {
             mean: within("level_mean", mean, -500.0, 500.0)?,
             precision: within("level_sd", sd, 1e-6, 1e4)?.powi(-2),
+        })
+    }
+
+    /// The prior on a coefficient, whose unit may make its numbers very large or small.
+    pub fn normal(mean: f64, sd: f64) -> Result<Self, Error> {
+        Ok(Self {
+            mean: within("a prior's mean", mean, -1e100, 1e100)?,
+            precision: within("a prior's standard deviation", sd, 1e-100, 1e100)?.powi(-2),
         })
     }
 

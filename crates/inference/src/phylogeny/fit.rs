@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 use skyshoe_genealogy::{Events, Tree};
-use skyshoe_samplers::{Effort, Kept, Process, Progress, Run, Stage, field_names, run_with_pauses};
+use skyshoe_samplers::{Effort, Kept, Process, Progress, Run, Stage, run_with_pauses};
 use skyshoe_sequence::SiteModel;
 use skyshoe_stats::Seed;
 
@@ -82,7 +82,7 @@ impl Model {
             }
         };
         let design = design(&self.settings, &typical)?;
-        let mut names = field_names(design.grid.cells());
+        let mut names = design.names();
         names.extend(chains[0].parameter_names());
         let join = |(chain, &seed)| Joint::new(self, &design, chain, seed, warmup).map(Sampler);
         let mut samplers = chains
