@@ -3,6 +3,7 @@
 mod calibration;
 mod extensions;
 mod inputs;
+mod overhead;
 mod reference;
 mod speed;
 mod studies;
@@ -22,6 +23,8 @@ enum Task {
     Extensions(extensions::Args),
     Inputs(inputs::Args),
     Studies(studies::Args),
+    /// What a default fit spends on diagnostics, figures and files
+    Overhead,
 }
 
 /// A name, and a check that takes seconds.
@@ -47,5 +50,6 @@ fn main() -> Result<()> {
         Task::Extensions(args) => args.run(),
         Task::Inputs(args) => args.run(),
         Task::Studies(args) => args.run(),
+        Task::Overhead => overhead::run(),
     }
 }
