@@ -20,6 +20,7 @@ pub use format::Format;
 pub use numbers::{probability, significant};
 pub use page::Page;
 pub use plots::{
-    Cell, Curve, IntervalPlot, Misfit, Panel, Quantiles, ReplicatePlot, TracePlot, TrajectoryPlot,
+    Cell, Curve, IntervalPlot, Misfit, Panel, Quantiles, ReplicatePlot, SeriesPlot, TracePlot,
+    TrajectoryPlot,
 };
 pub use table::Table;

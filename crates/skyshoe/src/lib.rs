@@ -9,6 +9,7 @@ pub mod files;
 mod run;
 pub mod simulation;
 mod timescale;
+mod trends;
 
 pub use assess::{Assessment, CheckOptions, Comparison, Period, Score, Standing};
 pub use config::{Config, GridTimes};
@@ -27,3 +28,4 @@ pub use skyshoe_scenarios as scenarios;
 pub use skyshoe_sequence as sequence;
 pub use skyshoe_stats as stats;
 pub use timescale::Timescale;
+pub use trends::{Change, Estimate, GenerationTime, Peak, TrendOptions, Trends};

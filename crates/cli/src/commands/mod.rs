@@ -10,6 +10,7 @@ mod inspect_alignment;
 mod plot;
 mod simulate;
 mod study;
+mod trends;
 
 use anyhow::Result;
 
@@ -22,6 +23,7 @@ pub enum Command {
     Check(check::Args),
     Compare(compare::Args),
     FitAll(fit_all::Args),
+    Trends(trends::Args),
     Plot(plot::Args),
     Simulate(simulate::Args),
     Study(study::Args),
@@ -36,6 +38,7 @@ impl Command {
             Self::Check(args) => args.run(),
             Self::Compare(args) => args.run(),
             Self::FitAll(args) => args.run(),
+            Self::Trends(args) => args.run(),
             Self::Plot(args) => args.run(),
             Self::Simulate(args) => args.run(),
             Self::Study(args) => args.run(),

@@ -10,4 +10,5 @@ mod safety;
 mod simulate;
 mod study;
 mod support;
+mod trends;
 mod usage;

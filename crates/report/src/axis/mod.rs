@@ -51,6 +51,19 @@ impl Extent {
         }
     }
 
+    /// Widened to hold the bands, but by no more than `reach` or the width of a narrowish band.
+    pub fn with_bands(self, bands: impl Iterator<Item = [f64; 2]> + Clone, reach: f64) -> Self {
+        let mut widths: Vec<f64> = bands.clone().map(|[lower, upper]| upper - lower).collect();
+        widths.sort_by(f64::total_cmp);
+        let reach = widths
+            .get(widths.len() / 4)
+            .map_or(reach, |width| width.max(reach));
+        let ends = bands
+            .flatten()
+            .map(|end| end.clamp(self.low - reach, self.high + reach));
+        Self::of(ends.chain([self.low, self.high]))
+    }
+
     pub fn union(self, other: Self) -> Self {
         Self {
             low: self.low.min(other.low),

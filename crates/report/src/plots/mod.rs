@@ -3,6 +3,7 @@
 mod curve;
 mod intervals;
 mod replicates;
+mod series;
 mod strips;
 mod trace;
 mod trajectory;
@@ -10,6 +11,7 @@ mod trajectory;
 pub use curve::{Cell, Curve, Quantiles};
 pub use intervals::IntervalPlot;
 pub use replicates::ReplicatePlot;
+pub use series::SeriesPlot;
 pub use strips::Misfit;
 pub use trace::TracePlot;
 pub use trajectory::TrajectoryPlot;
@@ -53,6 +55,8 @@ pub enum Panel {
     Trajectory(TrajectoryPlot),
     /// A posterior predictive check.
     Replicates(ReplicatePlot),
+    /// Another quantity through time.
+    Series(SeriesPlot),
     /// The chains of one parameter.
     Trace(TracePlot),
     /// Estimates with intervals.
@@ -64,6 +68,7 @@ impl Panel {
         match self {
             Self::Trajectory(plot) => plot,
             Self::Replicates(plot) => plot,
+            Self::Series(plot) => plot,
             Self::Trace(plot) => plot,
             Self::Intervals(plot) => plot,
         }
@@ -79,6 +84,12 @@ impl From<TrajectoryPlot> for Panel {
 impl From<ReplicatePlot> for Panel {
     fn from(plot: ReplicatePlot) -> Self {
         Self::Replicates(plot)
+    }
+}
+
+impl From<SeriesPlot> for Panel {
+    fn from(plot: SeriesPlot) -> Self {
+        Self::Series(plot)
     }
 }
 

@@ -98,7 +98,7 @@ impl TrajectoryPlot {
         self
     }
 
-    fn cells(&self) -> impl Iterator<Item = &Cell> {
+    fn cells(&self) -> impl Iterator<Item = &Cell> + Clone {
         self.curves.iter().flat_map(|curve| &curve.cells)
     }
 
@@ -155,15 +155,8 @@ impl Plot for TrajectoryPlot {
             .filter(|point| ages.contains(point.0))
             .map(|point| point.1);
         let core = Extent::of(informed.chain(truth));
-        let mut widths: Vec<f64> = shown()
-            .map(|cell| cell.log_ne.upper95 - cell.log_ne.lower95)
-            .collect();
-        widths.sort_by(f64::total_cmp);
-        let usual_width = widths.get(widths.len() / 4).copied().unwrap_or(0.0);
-        let reach = LN_10.max(0.4 * core.span()).max(usual_width);
-        let bands = shown().flat_map(|cell| BAND_95.map(|end| end(&cell.log_ne)));
-        let bands = bands.map(|end| end.clamp(core.low - reach, core.high + reach));
-        let extent = Extent::of(bands.chain([core.low, core.high]));
+        let bands = shown().map(|cell| BAND_95.map(|end| end(&cell.log_ne)));
+        let extent = core.with_bands(bands, LN_10.max(0.4 * core.span()));
         // Less than a power of ten would make noise look like change.
         let slack = (LN_10 - extent.span()).max(0.0) / 2.0;
         Extent::of([extent.low - slack, extent.high + slack]).padded()

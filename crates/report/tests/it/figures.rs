@@ -1,7 +1,8 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use skyshoe_report::{
-    Cell, Curve, Figure, IntervalPlot, Misfit, ReplicatePlot, TimeAxis, TracePlot, TrajectoryPlot,
+    Cell, Curve, Figure, IntervalPlot, Misfit, ReplicatePlot, SeriesPlot, TimeAxis, TracePlot,
+    TrajectoryPlot,
 };
 
 use crate::support::{Drawn, MARKUP, cell, step};
@@ -133,6 +134,7 @@ proptest! {
         let figure = Figure::grid(2)
             .panel(&label, trajectory)
             .panel(&label, ReplicatePlot::new(&label, &values[1..], &values, values[0]))
+            .panel(&label, SeriesPlot::new(&label, TimeAxis::ages()).point(values[0], values[1], values[2], values[3]))
             .panel(&label, TracePlot::new(&label, [values.clone()]))
             .panel("last", IntervalPlot::new(&label).row(&label, values[0], values[1], values[2]));
         prop_assert!(Drawn::new(&figure).has("last"));

@@ -36,8 +36,14 @@ const FILES: &[&str] = &[
     phylogenies::LOG,
 ];
 
-/// The files that `check` derives from a run, and that go with it.
-const DERIVED: &[&str] = &["checks.tsv", "checks.svg"];
+/// The files that `check` and `trends` derive from a run, and that go with it.
+const DERIVED: &[&str] = &[
+    "checks.tsv",
+    "checks.svg",
+    "trends.tsv",
+    "trends.svg",
+    "peak.tsv",
+];
 
 /// What to do if the output directory already holds a run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -152,7 +158,7 @@ fn owned_files(run: &Signature) -> Vec<&'static str> {
 }
 
 /// Fails if one of the inputs is among the files that saving would replace.
-fn spare_inputs(directory: &Path, provenance: &Provenance) -> Result<(), Error> {
+pub(super) fn spare_inputs(directory: &Path, provenance: &Provenance) -> Result<(), Error> {
     let owned = signature(directory).map(|run| owned_files(&run));
     let doomed: Vec<_> = owned
         .iter()

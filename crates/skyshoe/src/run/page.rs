@@ -6,6 +6,7 @@ use skyshoe_stats::Summary;
 
 use super::Run;
 use super::summary::{PROGRAM, VERSION};
+use crate::{TrendOptions, Trends};
 
 const FIGURE_CAPTION: &str = "The posterior median of Ne × generation time, with its 50% and 95% \
     bands. The rugs count samples and coalescences (those of one draw, if the tree was sampled). \
@@ -15,8 +16,13 @@ const TRACE_CAPTION: &str = "The chains after warm-up, thinned for display. They
     and show no trend. The first panel is the cell that mixed most slowly.";
 
 impl Run {
-    /// The self-contained report: the figure, traces, diagnostics and settings.
+    /// The self-contained report: the figure, trends, traces, diagnostics, settings and methods.
     pub fn report(&self) -> Page {
+        let trends = Trends::new(self, &TrendOptions::default()).ok();
+        self.report_with(trends.as_ref().filter(|_| self.fit.converged()))
+    }
+
+    pub(crate) fn report_with(&self, trends: Option<&Trends>) -> Page {
         let mut page =
             Page::new("Effective population size through time").paragraph(self.setting());
         page = if self.fit.converged() {
@@ -29,6 +35,9 @@ impl Run {
         if self.notices().next().is_some() {
             page = page.heading("Notices").list(self.notices());
         }
+        if let Some(trends) = trends {
+            page = trends.report(page);
+        }
         let cells = self.fit.grid().cells();
         page.heading("Convergence")
             .paragraph(self.convergence())
@@ -37,6 +46,8 @@ impl Run {
             .folded_table("Every cell", self.parameter_table(0..cells))
             .heading("Settings")
             .table(self.settings_table())
+            .heading("Methods, to adapt")
+            .paragraph(self.methods())
     }
 
     /// The cell with the least effective sample size, then the parameters that are not cells.

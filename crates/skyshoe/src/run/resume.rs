@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use skyshoe_inference::phylogeny::{Checkpoint, Checkpoints};
 use skyshoe_inference::{Model, Settings};
 
-use super::directory::damaged;
+use super::directory::{damaged, spare_inputs};
 use super::summary::VERSION;
 use super::{Existing, Run};
 use crate::{Dataset, Error, files};
@@ -101,6 +101,7 @@ impl Destination {
             return Ok(run);
         }
 
+        spare_inputs(&self.directory, &dataset.provenance)?;
         let model = prepare(Model::new(settings)?);
         let mut writer = Writer {
             destination: self,

@@ -52,12 +52,13 @@ impl Run {
         else {
             return Vec::new();
         };
+        let midpoints = self.fit.grid().midpoints();
         let when = match latest {
             _ if cells.len() == 1 => "throughout".to_owned(),
             0 => "at the last sample".to_owned(),
             cell => format!(
                 "around {}, the latest time with two lineages",
-                self.moment(cell)
+                self.moment(midpoints[cell])
             ),
         };
         let unit = self.timescale().unit_name();
@@ -70,7 +71,7 @@ impl Run {
                 format!(
                     "{} around {}",
                     estimate(&cells[cell], ""),
-                    self.moment(cell)
+                    self.moment(midpoints[cell])
                 )
             });
             sentences.push(format!(
@@ -130,10 +131,11 @@ impl Run {
         Some(&self.fit.summaries()[self.fit.draws().position(name)?])
     }
 
-    fn moment(&self, cell: usize) -> String {
+    /// An age in words, no more finely than the grid resolves it.
+    pub(crate) fn moment(&self, age: f64) -> String {
         let grid = self.fit.grid();
         self.timescale()
-            .describe(grid.midpoints()[cell], grid.widths()[cell])
+            .describe(age, grid.widths()[grid.cell_of(age)])
     }
 }
 

@@ -1,0 +1,82 @@
+//! A paragraph for the methods section of a paper.
+
+use skyshoe_inference::{Family, Genealogies, Order};
+use skyshoe_report::significant;
+
+use super::Run;
+use super::summary::{PROGRAM, VERSION};
+
+impl Run {
+    /// The data, the model and the sampling, in words that a paper can adapt.
+    pub fn methods(&self) -> String {
+        let fit = &self.fit;
+        let (grid, draws, record) = (fit.grid(), fit.draws(), fit.record());
+        let last = grid.cells() - 1;
+        let (reach, rest) = match grid.is_open() {
+            true => (grid.start(last), ", the last covering all time before"),
+            false => (grid.end(last), ", reaching back to"),
+        };
+        let sentences = [
+            format!(
+                "We estimated effective population size through time from {} with {PROGRAM} {VERSION}, under the coalescent.",
+                self.data_in_words(),
+            ),
+            format!(
+                "Log size was constant within each of {} cells{rest} {}, and had {}.",
+                grid.cells(), self.moment(reach), self.prior_in_words(),
+            ),
+            format!(
+                "We ran {} chains of the {} sampler with seed {}, discarded {} sweeps of each, and kept {} draws per chain, thinned by {}.",
+                draws.chains(), record.sampler, fit.seed(), record.warmup, draws.per_chain(), record.thin,
+            ),
+            match fit.converged() {
+                true => "For every reported parameter, rank-normalised split R-hat was at most 1.01, and bulk and tail effective sample sizes were at least 400.",
+                false => "The chains did not converge.",
+            }.to_owned(),
+            "Estimates are posterior medians with equal-tailed 95% intervals.".to_owned(),
+        ];
+        sentences.join(" ")
+    }
+
+    fn data_in_words(&self) -> String {
+        let tips = self.fit.events().tips();
+        if self.fit.phylogenies().is_some() {
+            let model = self.fit.settings().substitution;
+            return format!(
+                "{tips} sequences, sampling their dated tree under the {model} model and a strict clock,"
+            );
+        }
+        match (self.provenance.options.trees_are, self.fit.genealogies()) {
+            (Some(skyshoe_io::TreesAre::Posterior), _) => {
+                format!("posterior trees of {tips} tips, fitted one by one and pooled,")
+            }
+            (_, Genealogies::Sampled(_)) => format!(
+                "a dated tree of {tips} tips, sampling the coalescent times that it left unresolved,"
+            ),
+            _ => format!("a dated genealogy of {tips} tips"),
+        }
+    }
+
+    fn prior_in_words(&self) -> String {
+        let settings = self.fit.settings();
+        let Some(zeta) = self.fit.zeta() else {
+            return "the Skygrid prior: a first-order Gaussian Markov random field with a Gamma(0.001, 0.001) prior on its precision".to_owned();
+        };
+        let order = if settings.order == Order::First {
+            "first"
+        } else {
+            "second"
+        };
+        let family = if settings.prior == Family::Hsmrf {
+            "horseshoe"
+        } else {
+            "Gaussian"
+        };
+        let origin = settings.zeta.map_or(", calibrated on the data", |_| "");
+        format!(
+            "a {order}-order {family} Markov random field prior (Faulkner et al. 2020, Biometrics 76:677-690), \
+             whose global scale had a half-Cauchy prior with scale {}{origin}",
+            significant(zeta),
+        )
+    }
+}
