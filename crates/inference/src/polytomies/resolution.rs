@@ -48,7 +48,7 @@ impl<'a> Resolution<'a> {
     }
 
     /// Proposes to move each coalescence of a group whose time is unknown.
-    fn update_group(&mut self, group: &Group, rng: &mut Random) {
+    fn update_group(&mut self, group: &Group, grid: &Grid, log_ne: &[f64], rng: &mut Random) {
         let reach = self.input.mean_branch.min(1.0 / self.rate);
         for node in group.hidden.clone() {
             if group.hidden.len() >= LARGE {
@@ -63,10 +63,12 @@ impl<'a> Resolution<'a> {
                 self.judge(node, proposal, rng);
             }
         }
-        if group.free
-            && let Some(proposal) = self.tree.propose_slide(group.top, reach, rng)
-        {
-            self.judge(group.top, proposal, rng);
+        if group.free {
+            // Where nothing else coalesces, Ne and the wait above the tip can shrink together.
+            let size = log_ne[grid.cell_of(self.input.stated_age(group.top))].exp();
+            if let Some(proposal) = self.tree.propose_slide(group.top, reach.min(size), rng) {
+                self.judge(group.top, proposal, rng);
+            }
         }
     }
 
@@ -119,10 +121,10 @@ impl<'a> Resolution<'a> {
 impl LatentTree for Resolution<'_> {
     const FIELD_SWEEPS: usize = 4;
 
-    fn update(&mut self, _grid: &Grid, log_ne: &[f64], _tuning: bool, rng: &mut Random) {
+    fn update(&mut self, grid: &Grid, log_ne: &[f64], _tuning: bool, rng: &mut Random) {
         self.density.set_log_ne(log_ne);
         for index in 0..self.uncertain.len() {
-            self.update_group(self.uncertain[index], rng);
+            self.update_group(self.uncertain[index], grid, log_ne, rng);
         }
         if let Some(sampler) = &self.rate_sampler {
             self.rate = sampler.update(self.rate, &self.tree, &self.input.evidence, rng);

@@ -165,7 +165,12 @@ impl Unresolved {
         self.groups.iter().filter(|group| group.free).count()
     }
 
-    /// The age of the root before it is freed, if it is.
+    /// The age of a group's top before it is freed, if it is.
+    pub(super) fn stated_age(&self, top: usize) -> f64 {
+        self.ages[top]
+    }
+
+    /// The same for the root.
     pub fn root_height(&self) -> f64 {
         self.ages[self.ages.len() - 1]
     }
