@@ -13,6 +13,9 @@ const LOOSE_SD: f64 = 0.35;
 /// Below this standard deviation the regression's slope is 1, and rounding would only spoil it.
 const TIGHT_SD: f64 = 0.05;
 
+/// Counts this many standard deviations from those of warm-up need a centre of their own.
+const SURPRISE: f64 = 2.5;
+
 /// The line that best predicts exp(-θ) from θ in one cell.
 ///
 /// The likelihood's slope is exposure × exp(-θ) - events, so the line gives a Gaussian site for any
@@ -27,6 +30,8 @@ pub(super) struct Centre {
     steepness: f64,
     /// Whether the cell wanders too far for one Gaussian to follow it.
     pub loose: bool,
+    /// The events in excess of those expected, if warm-up has measured them.
+    excess: Option<f64>,
 }
 
 impl Centre {
@@ -37,6 +42,21 @@ impl Centre {
             rate: (-log_ne).exp(),
             steepness: 1.0,
             loose: true,
+            excess: None,
+        }
+    }
+
+    /// This centre, unless a sampled tree has taken the counts far from those it was fitted to.
+    ///
+    /// A jump in the field then lies on the other side of the cell, and the old site would hold the
+    /// chain still. The choice may depend on the counts, which a transition of the field never alters.
+    pub fn for_counts(self, events: f64, exposure: f64) -> Self {
+        let expected = exposure * self.rate;
+        let change = self.excess.map_or(0.0, |usual| events - expected - usual);
+        if exposure > 0.0 && change.abs() > SURPRISE * expected.max(1.0).sqrt() {
+            Self::guess((exposure / events.max(0.5)).ln())
+        } else {
+            self
         }
     }
 
@@ -57,6 +77,8 @@ impl Centre {
 #[derive(Clone, Copy)]
 pub(super) struct CentreSums<S: Simd> {
     exposure: f64,
+    /// The events, and the exposure again, under those weights.
+    counts: [f64; 2],
     log_ne: Lanes<S>,
     square: Lanes<S>,
     rate: Lanes<S>,
@@ -68,6 +90,7 @@ impl<S: Simd> CentreSums<S> {
         let zero = splat(simd, 0.0);
         Self {
             exposure: 0.0,
+            counts: [0.0; 2],
             log_ne: zero,
             square: zero,
             rate: zero,
@@ -76,9 +99,11 @@ impl<S: Simd> CentreSums<S> {
     }
 
     #[inline(always)]
-    pub fn add(&mut self, exposure: f64, log_ne: Lanes<S>) {
+    pub fn add(&mut self, events: f64, exposure: f64, log_ne: Lanes<S>) {
         let expected = exp(-log_ne) * exposure;
         self.exposure += exposure;
+        self.counts[0] += events * exposure;
+        self.counts[1] += exposure * exposure;
         self.log_ne += log_ne * exposure;
         self.square += log_ne * log_ne * exposure;
         self.rate += expected;
@@ -101,6 +126,7 @@ impl<S: Simd> CentreSums<S> {
             rate,
             steepness,
             loose,
+            excess: Some((self.counts[0] - self.counts[1] * rate) / self.exposure),
         })
     }
 }

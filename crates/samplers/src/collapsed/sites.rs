@@ -41,6 +41,9 @@ pub(super) struct Sites<S: Simd> {
 impl<S: Simd> Sites<S> {
     pub fn new(simd: S, kind: Kind, likelihood: &Likelihood, centres: &[Centre]) -> Self {
         let (events, exposure) = (likelihood.events(), likelihood.exposure());
+        let centres: Vec<Centre> = (0..events.len())
+            .map(|cell| centres[cell].for_counts(events[cell], exposure[cell]))
+            .collect();
         let loose =
             |cell: usize| kind != Kind::Fitted && centres[cell].loose && exposure[cell] > 0.0;
         // Tempered counts are fractions, and a small one is as good as none.

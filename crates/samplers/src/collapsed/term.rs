@@ -100,13 +100,9 @@ impl<S: Simd> Term<S> {
     /// Adds a draw to the current window of warm-up.
     #[simd]
     pub fn observe(&mut self, _: S, predictors: &[Lanes<S>]) {
-        for ((sums, &exposure), &predictor) in self
-            .sums
-            .iter_mut()
-            .zip(self.likelihood.exposure())
-            .zip(predictors)
-        {
-            sums.add(exposure, predictor);
+        let (events, exposure) = (self.likelihood.events(), self.likelihood.exposure());
+        for (cell, (sums, &predictor)) in self.sums.iter_mut().zip(predictors).enumerate() {
+            sums.add(events[cell], exposure[cell], predictor);
         }
     }
 
