@@ -130,6 +130,18 @@ fn finds_each_way_of_being_unresolved() {
 }
 
 #[test]
+fn one_tie_leaves_a_huge_tree_resolved() {
+    let tied = |tips| {
+        let mut tree = Prior::serial(tips)
+            .simulate(1, &mut Seed::new(5).rng())
+            .remove(0);
+        tree.set_age(tips, tree.age(tree.parent(tips).unwrap()));
+        counted(&tree.to_tree(&[]).unwrap())
+    };
+    assert_eq!((tied(4000), tied(6000)), (Some((1, 0)), None));
+}
+
+#[test]
 fn nodes_with_one_child_are_passed_through() {
     // (((0, 1)3)4, 2)5)6: the branch from 3 to 5 has length, though a part of it has none.
     let ages = [0.0, 0.0, 0.0, 1.0, 1.0, 2.0, 2.0];

@@ -12,6 +12,9 @@ use crate::tree::BinaryTree;
 const NEGLIGIBLE: f64 = 1e-4;
 /// It is one if more than this share of all branches have exactly that length.
 const SUSPICIOUS: f64 = 0.01;
+/// Up to this share of the branches may be missing or zero in a tree that counts as resolved. In a
+/// huge tree rounding alone makes so many, and they cannot move the estimate.
+const HARMLESS: f64 = 1e-4;
 /// The relative error that adding up branch lengths can leave in an age.
 const ROUNDING: f64 = 16.0 * f64::EPSILON;
 
@@ -50,18 +53,18 @@ impl Unresolved {
     /// Negative branches alone leave a tree resolved: summary trees have them.
     pub fn find(tree: &Tree) -> Option<Self> {
         let mut lengths: Vec<f64> = branches(tree).collect();
-        let multifurcates = lengths.len() < 2 * tree.tip_count() - 2;
+        let binary = 2 * tree.tip_count() - 2;
+        let missing = binary - lengths.len();
         let rounding = ROUNDING * tree.root_height().abs();
-        let zeros = lengths.iter().any(|length| length.abs() <= rounding);
         lengths.retain(|&length| length > rounding);
         if lengths.is_empty() {
             return None;
         }
         let mean_branch = lengths.iter().sum::<f64>() / lengths.len() as f64;
-        let stand_in = stand_in_for_zero(lengths, rounding);
-        let tolerance = stand_in.unwrap_or(0.0) + rounding;
-        (multifurcates || zeros || stand_in.is_some())
-            .then(|| Self::collapse(tree, tolerance, mean_branch))
+        let tolerance = stand_in_for_zero(lengths, rounding).unwrap_or(0.0) + rounding;
+        let zeros = branches(tree).filter(|length| length.abs() <= tolerance);
+        let matters = (missing + zeros.count()) as f64 > HARMLESS * binary as f64;
+        matters.then(|| Self::collapse(tree, tolerance, mean_branch))
     }
 
     /// Merges the ends of each inner branch that is negative, or no longer than `tolerance`.
