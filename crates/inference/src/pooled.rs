@@ -16,9 +16,6 @@ use crate::polytomies::Reading;
 use crate::sampled::most_trees;
 use crate::{Error, Fit, FitRecord, Genealogies, Model, PosteriorTree, Result};
 
-/// A larger set is thinned evenly to this many trees.
-const MAX_TREES: usize = 100;
-
 /// The least number of pooled draws in a chain, unless the settings give one.
 const DRAWS: usize = 1000;
 
@@ -58,12 +55,7 @@ impl Model {
             Ok(Share::take(&fit, names.len(), index, trees, per_chain))
         };
         let shares: Vec<Result<Share>> = readings.par_iter().enumerate().map(share).collect();
-        pool(
-            shares.into_iter().collect::<Result<_>>()?,
-            names,
-            per_chain,
-            set.len(),
-        )
+        pool(shares.into_iter().collect::<Result<_>>()?, names, per_chain)
     }
 
     pub(crate) fn read_set(&self, set: &[PosteriorTree]) -> Result<Vec<Reading>> {
@@ -72,18 +64,15 @@ impl Model {
                 "the set of posterior trees is empty".into(),
             ));
         }
-        let offsets = set.iter().map(|one| one.offset);
-        if let Some(offset) = offsets
-            .into_iter()
-            .find(|offset| !(0.0..f64::MAX).contains(offset))
-        {
+        let mut offsets = set.iter().map(|one| one.offset);
+        if let Some(offset) = offsets.find(|offset| !(0.0..f64::MAX).contains(offset)) {
             return Err(Error::Settings(format!(
                 "a posterior tree has the offset {offset}; it must be a finite age, at least 0"
             )));
         }
-        let used = set.len().min(MAX_TREES);
-        let chosen = (0..used).map(|rank| &set[rank * set.len() / used]);
-        chosen.map(|one| self.read(&one.tree, one.offset)).collect()
+        set.iter()
+            .map(|one| self.read(&one.tree, one.offset))
+            .collect()
     }
 }
 
@@ -129,7 +118,7 @@ fn paired_draw_near(fit: &Fit, draw: usize) -> (usize, &Events) {
     }
 }
 
-fn pool(shares: Vec<Share>, names: Vec<String>, per_chain: usize, offered: usize) -> Result<Fit> {
+fn pool(shares: Vec<Share>, names: Vec<String>, per_chain: usize) -> Result<Fit> {
     let records: Vec<&FitRecord> = shares.iter().map(|share| &share.record).collect();
 
     let mut values = Array3::zeros((names.len(), records[0].settings.chains, per_chain));
@@ -150,7 +139,7 @@ fn pool(shares: Vec<Share>, names: Vec<String>, per_chain: usize, offered: usize
         converged: records.iter().all(|one| one.converged),
         sampling_seconds: records.iter().map(|one| one.sampling_seconds).sum(),
         thin: records.iter().map(|one| one.thin).fold(1, usize::max),
-        notices: notices(&records, offered),
+        notices: notices(&records),
         ..records[0].clone()
     };
     let genealogies = shares.into_iter().flat_map(|share| share.genealogies);
@@ -176,15 +165,10 @@ fn judge_within(pooled: &mut Summary, within: impl Iterator<Item = Summary> + Cl
     pooled.frozen = within.clone().any(|one| one.frozen);
 }
 
-fn notices(records: &[&FitRecord], offered: usize) -> Vec<String> {
+fn notices(records: &[&FitRecord]) -> Vec<String> {
     let trees = records.len();
-    let thinned = if trees < offered {
-        format!(", evenly spaced among {offered},")
-    } else {
-        String::new()
-    };
     let mut notices = vec![format!(
-        "{trees} posterior tree(s){thinned} were fitted one by one and pooled, and R-hat and ESS are \
+        "{trees} posterior tree(s) were fitted one by one and pooled, and R-hat and ESS are \
          the worst within any tree; the trees already carry the population prior of the program \
          that made them, which pulls this estimate towards that one"
     )];
@@ -276,9 +260,9 @@ mod tests {
     }
 
     #[test]
-    fn a_large_set_is_thinned_and_short_runs_do_not_converge() {
-        let fit = fit(vec![tree(1.0, 0).into(); 250], Some(10)).unwrap();
-        assert!(fit.notices()[0].starts_with("100 posterior tree(s), evenly spaced among 250"));
+    fn more_trees_than_draws_are_pooled_but_have_not_converged() {
+        let fit = fit(vec![tree(1.0, 0).into(); 10], Some(2)).unwrap();
+        assert!(fit.notices()[1].contains("10 of the 10 trees did not converge"));
         assert!(!fit.converged());
         assert_draws_match_their_trees(&fit);
     }
