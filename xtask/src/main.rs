@@ -4,6 +4,7 @@ mod calibration;
 mod extensions;
 mod inputs;
 mod overhead;
+mod polytomies;
 mod reference;
 mod speed;
 mod studies;
@@ -22,6 +23,7 @@ enum Task {
     Speed(speed::Args),
     Extensions(extensions::Args),
     Inputs(inputs::Args),
+    Polytomies(polytomies::Args),
     Studies(studies::Args),
     /// What a default fit spends on diagnostics, figures and files
     Overhead,
@@ -35,6 +37,7 @@ const VALIDATIONS: &[Validation] = &[
     ("simulation-based calibration", calibration::validate),
     ("calibration of the extensions", extensions::validate),
     ("real input files", inputs::validate),
+    ("soft polytomies", polytomies::validate),
     ("the simulator", studies::validate),
 ];
 
@@ -49,6 +52,7 @@ fn main() -> Result<()> {
         Task::Speed(args) => args.run(),
         Task::Extensions(args) => args.run(),
         Task::Inputs(args) => args.run(),
+        Task::Polytomies(args) => args.run(),
         Task::Studies(args) => args.run(),
         Task::Overhead => overhead::run(),
     }
