@@ -52,10 +52,11 @@ impl Date {
             Notation::Calendar(order) => Self::calendar(text.trim(), order),
         };
         let range = || {
-            let inside = text.strip_prefix("b(").unwrap_or(text);
-            let (from, to) = inside
-                .trim_matches(['[', ']', ')'])
-                .split_once([':', ','])?;
+            let bare = text.strip_prefix("b(").unwrap_or(text);
+            let bare = bare.trim_matches(['[', ']', ')']);
+            // Outside brackets a comma belongs to a number, as in 1.727,5.
+            let by_comma = || bare.split_once(',').filter(|_| bare != text);
+            let (from, to) = bare.split_once(':').or_else(by_comma)?;
             let (from, to) = (single(from)?, single(to)?);
             let ends = (from.earliest.min(to.earliest), from.latest.max(to.latest));
             Some(Self::spanning(ends.0, ends.1))

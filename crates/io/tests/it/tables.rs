@@ -54,6 +54,7 @@ fn event_tables_read_the_same_however_they_are_saved() {
 #[test]
 fn date_tables_read_the_same_however_they_are_saved() {
     let others = [
+        "3\na 2019.55\nb b(2020.1,2020.9)\nc 2018.55\n",
         "3\na 2019.55\nb 2020.55\nc 2018.55\n",
         "Dates of the samples\n2019-07-20\ta\n2020-07-20\tb\n2018-07-20\tc\n",
         "age,date_submitted,strain,Collection Date\n31,2021-01-01,a,2019-07-20\n5,2021-01-01,b,2020-XX-XX\n70,2021-01-01,c,20 Jul 2018\n",
@@ -95,6 +96,7 @@ fn unmatched_and_repeated_names_are_listed() {
 #[test]
 fn faults_in_date_tables_are_named() {
     let faults = [
+        ("name;age\na;1.727,5\n", "\"1.727,5\" is not a number"),
         ("name,date\nx,2019\n", "the rows begin with \"x\""),
         ("a,2019\nb,2020\na,2018\n", "line 3: \"a\" has two dates"),
         (
