@@ -16,15 +16,19 @@ impl Run {
             true => (grid.start(last), ", the last covering all time before"),
             false => (grid.end(last), ", reaching back to"),
         };
-        let sentences = [
+        let model = [
             format!(
                 "We estimated effective population size through time from {} with {PROGRAM} {VERSION}, under the coalescent.",
                 self.data_in_words(),
             ),
             format!(
                 "Log size was constant within each of {} cells{rest} {}, and had {}.",
-                grid.cells(), self.moment(reach), self.prior_in_words(),
+                grid.cells(),
+                self.moment(reach),
+                self.prior_in_words(),
             ),
+        ];
+        let sampling = [
             format!(
                 "We ran {} chains of the {} sampler with seed {}, discarded {} sweeps of each, and kept {} draws per chain, thinned by {}.",
                 draws.chains(), record.sampler, fit.seed(), record.warmup, draws.per_chain(), record.thin,
@@ -35,7 +39,11 @@ impl Run {
             }.to_owned(),
             "Estimates are posterior medians with equal-tailed 95% intervals.".to_owned(),
         ];
-        sentences.join(" ")
+        let sentences = model
+            .into_iter()
+            .chain(self.terms_in_words())
+            .chain(sampling);
+        sentences.collect::<Vec<_>>().join(" ")
     }
 
     fn data_in_words(&self) -> String {

@@ -3,6 +3,7 @@
 mod diagnostics;
 mod directory;
 mod draws;
+mod effects;
 mod methods;
 mod page;
 mod phylogenies;

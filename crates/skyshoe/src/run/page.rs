@@ -38,12 +38,13 @@ impl Run {
         if let Some(trends) = trends {
             page = trends.report(page);
         }
-        let cells = self.fit.grid().cells();
+        let names = self.fit.draws().names();
+        let cells = (0..names.len()).filter(|&index| is_by_cell(&names[index]));
         page.heading("Convergence")
             .paragraph(self.convergence())
             .figure(&self.traces(), TRACE_CAPTION)
             .table(self.parameter_table(self.highlights()))
-            .folded_table("Every cell", self.parameter_table(0..cells))
+            .folded_table("Every cell", self.parameter_table(cells))
             .heading("Settings")
             .table(self.settings_table())
             .heading("Methods, to adapt")
@@ -52,12 +53,11 @@ impl Run {
 
     /// The cell with the least effective sample size, then the parameters that are not cells.
     fn highlights(&self) -> impl Iterator<Item = usize> {
-        let cells = self.fit.trajectory();
+        let (cells, names) = (self.fit.trajectory(), self.fit.draws().names());
         let ess = |cell: &usize| cells[*cell].ess_bulk.min(cells[*cell].ess_tail);
         let slowest = (0..cells.len()).min_by(|a, b| ess(a).total_cmp(&ess(b)));
-        slowest
-            .into_iter()
-            .chain(cells.len()..self.fit.summaries().len())
+        let others = (0..names.len()).filter(|&index| !is_by_cell(&names[index]));
+        slowest.into_iter().chain(others)
     }
 
     fn traces(&self) -> Figure {
@@ -136,10 +136,22 @@ impl Run {
             let text = match value {
                 Value::Null | Value::Bool(false) => return None,
                 Value::Array(items) if items.is_empty() => return None,
+                Value::Array(items) if name == "covariates" => {
+                    let names: Vec<&str> = items
+                        .iter()
+                        .filter_map(|item| item["name"].as_str())
+                        .collect();
+                    names.join(", ")
+                }
                 Value::String(text) => text.clone(),
-                other => other.to_string(),
+                // Spaces let a long list wrap.
+                other => other.to_string().replace(',', ", "),
             };
             Some([name.clone(), text])
         }))
     }
+}
+
+fn is_by_cell(parameter: &str) -> bool {
+    parameter.starts_with("log_ne_") || parameter.starts_with("log_sampling_rate_")
 }

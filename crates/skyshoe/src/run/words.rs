@@ -84,7 +84,7 @@ impl Run {
             let [median, lower, upper] = [rate.median, rate.lower95, rate.upper95].map(|x| format!("{x:.2e}"));
             format!("The clock rate, with time in {unit}, is {median} ({lower} to {upper}) substitutions per site.")
         }));
-
+        sentences.extend(self.effects());
         sentences
     }
 
@@ -127,7 +127,7 @@ impl Run {
         format!("NOT CONVERGED: {cause}. Do not rely on these estimates. {remedy}.")
     }
 
-    fn parameter(&self, name: &str) -> Option<&Summary> {
+    pub(super) fn parameter(&self, name: &str) -> Option<&Summary> {
         Some(&self.fit.summaries()[self.fit.draws().position(name)?])
     }
 

@@ -1,6 +1,6 @@
 use std::fs;
 
-use skyshoe::inference::{Model, Settings};
+use skyshoe::inference::{Covariate, Explains, Model, Preferential, Settings};
 use skyshoe::io::{self, Source};
 use skyshoe::{Dataset, Error, Run};
 
@@ -8,6 +8,17 @@ const RESOLVED: &str = "(((a:1,b:1):1.5,(c:0.3,d:0.8):1):2,(e:2,f:1.2):0.9);";
 const UNRESOLVED: &str = "((a:1,b:1,c:0.3,d:0.8):2,(e:2,f:1.2):0.9);";
 
 fn run(newick: &str, seed: u64) -> Run {
+    fit(
+        newick,
+        Settings {
+            draws: Some(40),
+            seed: Some(seed),
+            ..Settings::default()
+        },
+    )
+}
+
+fn fit(newick: &str, settings: Settings) -> Run {
     let inspection = io::inspect(
         vec![Source::from_bytes("tree", newick)],
         &Default::default(),
@@ -15,9 +26,7 @@ fn run(newick: &str, seed: u64) -> Run {
     let dataset = Dataset::try_from(inspection.unwrap().verdict.unwrap()).unwrap();
     let settings = Settings {
         cells: Some(6),
-        draws: Some(40),
-        seed: Some(seed),
-        ..Settings::default()
+        ..settings
     };
     Run::new(&Model::new(settings).unwrap(), &dataset).unwrap()
 }
@@ -76,4 +85,29 @@ fn damage_to_any_file_is_named() {
         Run::open(&other),
         Err(Error::FormatVersion { version: 2, .. })
     ));
+}
+
+#[test]
+fn effects_are_described_and_survive_saving() {
+    let points = vec![(0.0, 1.0), (2.0, 3.0), (4.0, 0.0)];
+    let settings = Settings {
+        covariates: vec![Covariate::new("rain, <b>", Explains::Size, points).unwrap()],
+        preferential: Some(Preferential::Plain),
+        seed: Some(1),
+        ..Settings::default()
+    };
+    let directory = tempfile::tempdir().unwrap();
+    fit(RESOLVED, settings).save(&directory).unwrap();
+    let run = Run::open(&directory).unwrap();
+    let effect = run.fit().summaries()[run.fit().draws().position("effect_rain, <b>").unwrap()];
+    let median = skyshoe::report::significant(effect.median);
+    let words = run.describe().join(" ");
+    assert!(
+        words.contains(&format!(
+            "rain, <b> goes with a change in log Ne of {median}"
+        )),
+        "{words}"
+    );
+    assert!(words.contains("to the power") && run.methods().contains("Poisson"));
+    assert!(!run.report().to_html().contains("<b>"));
 }
