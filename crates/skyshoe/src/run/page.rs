@@ -131,7 +131,19 @@ impl Run {
             json!(provenance.options),
             json!(self.fit.settings()),
         ];
-        let entries = groups.iter().filter_map(Value::as_object).flatten();
+        let settings = self.fit.settings();
+        let applies = |name: &str| match name {
+            "substitution" | "gamma_rates" | "ancestors" | "priors" => {
+                self.fit.phylogenies().is_some()
+            }
+            "term_priors" => settings.preferential.is_some() || !settings.covariates.is_empty(),
+            _ => true,
+        };
+        let entries = groups
+            .iter()
+            .filter_map(Value::as_object)
+            .flatten()
+            .filter(|(name, _)| applies(name));
         Table::new(["Setting", "Value"]).rows(entries.filter_map(|(name, value)| {
             let text = match value {
                 Value::Null | Value::Bool(false) => return None,
