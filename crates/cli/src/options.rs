@@ -58,6 +58,12 @@ struct ModelOptions {
     #[arg(long, value_name = "FORM", num_args = 0..=1, require_equals = true, default_missing_value = "plain")]
     #[arg(ignore_case = true, value_parser = choice::<Preferential>(&["plain", "adaptive"]))]
     preferential: Option<Preferential>,
+    /// A table with a date or age column, and a column for each covariate of log Ne
+    #[arg(long, value_name = "FILE")]
+    covariates: Option<PathBuf>,
+    /// The same, for covariates of the intensity of sampling; needs --preferential
+    #[arg(long, value_name = "FILE")]
+    sampling_covariates: Option<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -129,7 +135,12 @@ impl FitOptions {
 }
 
 impl ModelOptions {
-    fn apply(self, Config { settings, .. }: &mut Config) {
+    fn apply(
+        self,
+        Config {
+            settings, tables, ..
+        }: &mut Config,
+    ) {
         set(&mut settings.prior, self.prior);
         set(&mut settings.order, self.order);
         set(&mut settings.zeta, self.zeta);
@@ -138,6 +149,8 @@ impl ModelOptions {
         set(&mut settings.polytomies, self.polytomies);
         set(&mut settings.mutation_rate, self.mutation_rate);
         set(&mut settings.preferential, self.preferential);
+        set(&mut tables.covariates, self.covariates);
+        set(&mut tables.sampling_covariates, self.sampling_covariates);
     }
 }
 

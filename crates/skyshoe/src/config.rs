@@ -1,12 +1,12 @@
 //! Settings files.
 
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use skyshoe_inference::Settings;
-use skyshoe_io::{Options, Source, Time};
+use skyshoe_inference::{Covariate, Explains, Settings};
+use skyshoe_io::{Options, Source, Time, TimeOrigin, read_series};
 use toml::Table;
 
 use crate::{Dataset, Error};
@@ -25,6 +25,17 @@ pub struct Config {
     pub input: Options,
     /// Settings that may be dates, and so wait for the input's calendar.
     pub times: GridTimes,
+    /// Tables of covariates, which wait for the calendar too.
+    pub tables: CovariateTables,
+}
+
+/// The files that hold covariates: dated tables with a column for each.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
+pub struct CovariateTables {
+    /// Covariates of log Ne.
+    pub covariates: Option<PathBuf>,
+    /// Covariates of the intensity of sampling.
+    pub sampling_covariates: Option<PathBuf>,
 }
 
 /// The times that shape the grid, each an age or a date.
@@ -56,11 +67,21 @@ impl Config {
             )));
         }
         let mut config = Self::parse(&String::from_utf8_lossy(&bytes)).map_err(invalid)?;
-        config.input = config.input.relative_to(path.parent().unwrap_or(path));
+        let folder = path.parent().unwrap_or(path);
+        config.input = config.input.relative_to(folder);
+        for table in [
+            &mut config.tables.covariates,
+            &mut config.tables.sampling_covariates,
+        ]
+        .into_iter()
+        .flatten()
+        {
+            *table = folder.join(&table);
+        }
         Ok(config)
     }
 
-    /// The settings, with dates turned into ages by the data's calendar.
+    /// The settings, with the covariates read and dates turned into ages by the data's calendar.
     pub fn settings_for(&self, dataset: &Dataset) -> Result<Settings, Error> {
         let mut settings = self.settings.clone();
         if let Some(cutoff) = &self.times.cutoff {
@@ -75,18 +96,52 @@ impl Config {
             ages.sort_by(f64::total_cmp);
             settings.boundaries = Some(ages);
         }
+        for (table, explains) in [
+            (&self.tables.covariates, Explains::Size),
+            (&self.tables.sampling_covariates, Explains::Sampling),
+        ] {
+            if let Some(path) = table {
+                settings
+                    .covariates
+                    .extend(self.covariates(path, explains, dataset)?);
+            }
+        }
         Ok(settings)
+    }
+
+    fn covariates(
+        &self,
+        path: &Path,
+        explains: Explains,
+        dataset: &Dataset,
+    ) -> Result<Vec<Covariate>, Error> {
+        let timescale = &dataset.provenance.timescale;
+        let origin = TimeOrigin {
+            calendar: timescale.calendar.as_ref(),
+            youngest_age: timescale.youngest_age,
+            date_order: self.input.date_order,
+        };
+        let all = read_series(&mut Source::open(path)?, origin)?.into_iter();
+        let covariates = all.map(|series| Covariate::new(series.name, explains, series.points));
+        covariates
+            .collect::<Result<_, _>>()
+            .map_err(|error| Error::Config {
+                path: path.to_owned(),
+                problem: error.to_string(),
+            })
     }
 
     fn parse(text: &str) -> Result<Self, String> {
         let table: Table = text.parse().map_err(explain)?;
         // Unlike TOML, JSON keeps the names of options that are not set.
         let input_keys = serde_json::json!(Options::default());
-        let [mut settings, mut input, mut times] = std::array::from_fn(|_| Table::new());
+        let [mut settings, mut input, mut times, mut tables] =
+            std::array::from_fn(|_| Table::new());
         for (key, value) in table {
             let key = key.to_lowercase().replace('-', "_");
             let part = match key.as_str() {
                 "cutoff" | "boundaries" => &mut times,
+                "covariates" | "sampling_covariates" => &mut tables,
                 _ if input_keys.get(&key).is_some() => &mut input,
                 _ => &mut settings,
             };
@@ -98,6 +153,7 @@ impl Config {
             settings: convert(settings)?,
             input: convert(input)?,
             times: convert(times)?,
+            tables: convert(tables)?,
         })
     }
 }

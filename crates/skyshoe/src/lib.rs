@@ -12,7 +12,7 @@ mod timescale;
 mod trends;
 
 pub use assess::{Assessment, CheckOptions, Comparison, Period, Score, Standing};
-pub use config::{Config, GridTimes};
+pub use config::{Config, CovariateTables, GridTimes};
 pub use dataset::{Dataset, Provenance};
 pub use error::Error;
 pub use figures::{curve, overlay};

@@ -3,6 +3,7 @@
 mod alignments;
 mod checks;
 mod degenerate;
+mod extensions;
 mod fit;
 mod inputs;
 mod plot;

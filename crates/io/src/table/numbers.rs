@@ -1,19 +1,31 @@
-use super::Table;
+use super::{Row, Table};
 use crate::Result;
+use crate::dates::Date;
 use crate::message::quote;
 
 impl Table {
     /// A column as finite numbers, with decimal points or, if the column shows it, decimal commas.
     pub fn numbers(&self, column: usize) -> Result<Vec<f64>> {
         self.check_commas(column)?;
+        self.rows().map(|row| self.number(&row, column)).collect()
+    }
+
+    /// As [`numbers`](Self::numbers), but a cell may be blank or say that its value is missing.
+    pub(crate) fn optional_numbers(&self, column: usize) -> Result<Vec<Option<f64>>> {
+        self.check_commas(column)?;
+        let number = |row: Row<'_>| match self.number(&row, column) {
+            Err(_) if Date::is_missing(row.cell(column)) => Ok(None),
+            number => number.map(Some),
+        };
+        self.rows().map(number).collect()
+    }
+
+    fn number(&self, row: &Row<'_>, column: usize) -> Result<f64> {
         let name = self.header.get(column).map_or("value", String::as_str);
-        let numbers = self.rows().map(|row| {
-            let cell = row.cell(column);
-            let number = cell.parse().or_else(|_| cell.replace(',', ".").parse());
-            let finite = number.ok().filter(|number: &f64| number.is_finite());
-            finite.ok_or_else(|| row.error(format!("the {name} {} is not a number", quote(cell))))
-        });
-        numbers.collect()
+        let cell = row.cell(column);
+        let number = cell.parse().or_else(|_| cell.replace(',', ".").parse());
+        let finite = number.ok().filter(|number: &f64| number.is_finite());
+        finite.ok_or_else(|| row.error(format!("the {name} {} is not a number", quote(cell))))
     }
 
     /// Passes if the commas in a column's numbers can only be decimal marks.

@@ -7,5 +7,6 @@ mod dates;
 mod formats;
 mod posterior;
 mod round_trips;
+mod series;
 mod support;
 mod tables;
