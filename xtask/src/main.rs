@@ -3,10 +3,12 @@
 mod calibration;
 mod extensions;
 mod inputs;
+mod layers;
 mod overhead;
 mod polytomies;
 mod reference;
 mod speed;
+mod stress;
 mod studies;
 mod workspace;
 
@@ -21,6 +23,7 @@ enum Task {
     Reference(reference::Args),
     Calibration(calibration::Args),
     Speed(speed::Args),
+    Stress(stress::Args),
     Extensions(extensions::Args),
     Inputs(inputs::Args),
     Polytomies(polytomies::Args),
@@ -33,6 +36,7 @@ enum Task {
 type Validation = (&'static str, fn() -> Result<()>);
 
 const VALIDATIONS: &[Validation] = &[
+    ("the crates' layers", layers::validate),
     ("reference values", reference::validate),
     ("simulation-based calibration", calibration::validate),
     ("calibration of the extensions", extensions::validate),
@@ -50,6 +54,7 @@ fn main() -> Result<()> {
         Task::Reference(args) => args.run(),
         Task::Calibration(args) => args.run(),
         Task::Speed(args) => args.run(),
+        Task::Stress(args) => args.run(),
         Task::Extensions(args) => args.run(),
         Task::Inputs(args) => args.run(),
         Task::Polytomies(args) => args.run(),
