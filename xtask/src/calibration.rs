@@ -27,6 +27,9 @@ pub struct Args {
     /// Sweeps between the draws that are ranked
     #[arg(long, default_value_t = 100)]
     thin: usize,
+    /// Only the models whose name holds this text
+    #[arg(long, default_value = "")]
+    only: String,
 }
 
 /// A true value's name, as a column of the draws, and the value.
@@ -180,7 +183,10 @@ pub fn ensure_uniform(p_values: &[f64]) -> Result<()> {
 impl Args {
     pub fn run(self) -> Result<()> {
         let mut all = Vec::new();
-        for (prior, order) in MODELS {
+        for (prior, order) in MODELS
+            .into_iter()
+            .filter(|(prior, order)| prior.name(*order).contains(&self.only))
+        {
             let settings = Settings {
                 sampler: self.sampler,
                 ..settings(prior, order, self.thin)
@@ -198,6 +204,7 @@ pub fn validate() -> Result<()> {
         data_sets: 1000,
         sampler: SamplerKind::Collapsed,
         thin: 100,
+        only: String::new(),
     }
     .run()
 }
@@ -212,6 +219,7 @@ mod tests {
             data_sets: 150,
             sampler: SamplerKind::Collapsed,
             thin: 30,
+            only: String::new(),
         }
         .run()
         .unwrap();

@@ -24,7 +24,7 @@ const HELD_OUT: [(&str, usize, usize); 4] = [
 #[derive(clap::Args)]
 pub struct Args {
     /// CPU seconds to spend sampling in each fit, roughly
-    #[arg(long, default_value_t = 1.0)]
+    #[arg(long, default_value_t = 0.4)]
     seconds: f64,
     /// Only the fits whose name holds this text, such as "hcv GMRF"
     #[arg(long, default_value = "")]
@@ -59,7 +59,7 @@ pub fn measure(model: Model, data: &Data) -> Result<(f64, f64)> {
 
 /// ESS per CPU second of a cheap sweep, from a run of about `seconds`.
 ///
-/// A short run finds the cost of a sweep. The real one thins only to keep 20,000 draws a chain.
+/// A short run finds the cost of a sweep. The real one thins only to keep 10,000 draws a chain.
 pub fn rate(
     settings: &Settings,
     sampler: &Arc<dyn FieldSampler>,
@@ -67,7 +67,7 @@ pub fn rate(
     seconds: f64,
 ) -> Result<f64> {
     let run = |warmup, sweeps: usize| {
-        let thin = sweeps.div_ceil(20_000);
+        let thin = sweeps.div_ceil(10_000);
         let settings = Settings {
             warmup,
             thin: Some(thin),
@@ -84,12 +84,13 @@ pub fn rate(
     Ok(ess / seconds)
 }
 
-/// The better rate of nuts-rs's two adaptations, from 1,000 draws in each chain.
+/// The rates of nuts-rs's two adaptations, from two chains of 1,000 draws.
 #[cfg(feature = "nuts")]
 fn nuts_rates(settings: &Settings, data: &Data) -> Result<[f64; 2]> {
     use skyshoe::samplers::{Adaptation, Nuts};
     let rate = |adaptation| {
         let model = Model::new(Settings {
+            chains: 2,
             draws: Some(1000),
             ..settings.clone()
         })?;
@@ -138,12 +139,7 @@ impl Args {
                     seed: Some(1),
                     ..Settings::default()
                 };
-                let collapsed = rate(
-                    &settings,
-                    &(Arc::new(Collapsed) as _),
-                    &data,
-                    self.seconds / 2.0,
-                )?;
+                let collapsed = rate(&settings, &(Arc::new(Collapsed) as _), &data, self.seconds)?;
                 let elliptical =
                     rate(&settings, &(Arc::new(Elliptical) as _), &data, self.seconds)?;
                 let [diagonal, low_rank] = nuts_rates(&settings, &data)?;

@@ -17,6 +17,9 @@ const MAX_DEPTH: u64 = 12;
 /// Longer steps diverge in the funnel between the field and its scales.
 const TARGET_ACCEPTANCE: f64 = 0.95;
 
+/// Each low-rank update is an eigendecomposition, and more frequent ones would outlast the sampling.
+const LOW_RANK_UPDATES_EVERY: u64 = 200;
+
 /// Draws made per request, so that waking the chain's thread costs nothing to speak of.
 const BATCH: usize = 50;
 
@@ -69,6 +72,7 @@ impl FieldSampler for Nuts {
                     ..Default::default()
                 };
                 settings.adapt_options.step_size_settings.target_accept = TARGET_ACCEPTANCE;
+                settings.adapt_options.mass_matrix_update_freq = LOW_RANK_UPDATES_EVERY;
                 Remote::start(settings, start)
             }
         }
