@@ -72,6 +72,16 @@ fn every_sampler_is_exact_on_mixed_cells() {
             &Extensions::default(),
         );
     }
+    // Here the level's prior matters as much as the data.
+    let narrow = FieldPrior::new(
+        Family::Gmrf,
+        Order::First,
+        &[0.0, 1.0, 2.0, 3.0, 4.0],
+        normal(0.7, 0.25),
+        0.1,
+    )
+    .unwrap();
+    assert_exact(samplers, &narrow, &likelihood, &Extensions::default());
 }
 
 #[test]
