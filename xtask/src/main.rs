@@ -6,6 +6,7 @@ mod inputs;
 mod layers;
 mod overhead;
 mod polytomies;
+mod checks;
 mod reference;
 mod speed;
 mod stress;
@@ -30,6 +31,7 @@ enum Task {
     Studies(studies::Args),
     /// What a default fit spends on diagnostics, figures and files
     Overhead,
+    Checks(checks::Args),
 }
 
 /// A name, and a check that takes seconds.
@@ -43,6 +45,7 @@ const VALIDATIONS: &[Validation] = &[
     ("real input files", inputs::validate),
     ("soft polytomies", polytomies::validate),
     ("the simulator", studies::validate),
+    ("power of the scan", checks::validate),
 ];
 
 fn main() -> Result<()> {
@@ -60,5 +63,6 @@ fn main() -> Result<()> {
         Task::Polytomies(args) => args.run(),
         Task::Studies(args) => args.run(),
         Task::Overhead => overhead::run(),
+        Task::Checks(args) => args.run(),
     }
 }

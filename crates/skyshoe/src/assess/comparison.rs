@@ -7,7 +7,7 @@ use skyshoe_inference::Genealogies;
 use skyshoe_report::{Figure, Page, Table};
 
 use super::assessment::{plot, title};
-use super::ranking::rank;
+use super::ranking::{rank, undefined_last};
 use super::{Assessment, CheckOptions, Score, Standing, p_value_cell};
 use crate::files::{NewDirectory, Tsv};
 use crate::{Error, Run};
@@ -236,12 +236,8 @@ impl<'a> Comparison<'a> {
 
     fn ranked(&self) -> Option<Vec<(&'a str, &Standing)>> {
         let mut ranked: Vec<_> = self.labels.iter().copied().zip(self.standings()?).collect();
-        ranked.sort_by(|a, b| {
-            a.1.waic
-                .criterion
-                .value
-                .total_cmp(&b.1.waic.criterion.value)
-        });
+        let waic = |standing: &Standing| undefined_last(standing.waic.criterion.value);
+        ranked.sort_by(|a, b| waic(a.1).total_cmp(&waic(b.1)));
         Some(ranked)
     }
 

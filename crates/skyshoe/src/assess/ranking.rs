@@ -67,8 +67,16 @@ pub(super) fn rank(fits: &[&Fit]) -> Result<Vec<Standing>, Error> {
     Ok(fits.iter().enumerate().map(standing).collect())
 }
 
+/// Draws that overflow leave a criterion undefined, which must not pass for the best.
+pub(super) fn undefined_last(criterion: f64) -> f64 {
+    criterion.min(f64::INFINITY)
+}
+
 fn scores(criteria: &[&Criterion]) -> Vec<Score> {
-    let values: Vec<f64> = criteria.iter().map(|c| c.estimate().value).collect();
+    let values: Vec<f64> = criteria
+        .iter()
+        .map(|c| undefined_last(c.estimate().value))
+        .collect();
     let Some(best) = (0..values.len()).min_by(|&a, &b| values[a].total_cmp(&values[b])) else {
         return Vec::new();
     };
@@ -83,4 +91,20 @@ fn scores(criteria: &[&Criterion]) -> Vec<Score> {
         .zip(model_weights(&values))
         .map(score)
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use skyshoe_stats::Term;
+
+    use super::*;
+
+    #[test]
+    fn an_undefined_criterion_has_no_weight_and_is_not_the_best() {
+        let [undefined, fine] =
+            [f64::NAN, -1.0].map(|elpd| Criterion::from_iter([Term { elpd, penalty: 0.0 }]));
+        let scores = scores(&[&undefined, &fine]);
+        assert_eq!((scores[0].weight, scores[1].weight), (0.0, 1.0));
+        assert_eq!(scores[1].difference.value, 0.0);
+    }
 }
