@@ -1,12 +1,12 @@
 //! `cargo xtask`: validation, benchmarks and figures.
 
 mod calibration;
+mod checks;
 mod extensions;
 mod inputs;
 mod layers;
 mod overhead;
 mod polytomies;
-mod checks;
 mod reference;
 mod speed;
 mod stress;

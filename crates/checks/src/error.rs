@@ -29,7 +29,7 @@ pub enum Error {
     #[error("at least 2 posterior draws are needed, not {0}")]
     TooFewDraws(usize),
     /// A draw does not fit the grid.
-    #[error("draw {draw} must hold one finite log Ne for each of the {cells} cells")]
+    #[error("draw {draw} must hold one possible, finite value for each of the {cells} cells")]
     Draw {
         /// Which draw, counted from 1.
         draw: usize,

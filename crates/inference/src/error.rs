@@ -5,6 +5,9 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// A fit has no marginal likelihood, for this reason.
+    #[error("there is no marginal likelihood, as {0}")]
+    NoMarginal(&'static str),
     /// The settings contradict one another, or ask for something that is not available.
     #[error("{0}")]
     Settings(String),

@@ -11,7 +11,7 @@ pub mod simulation;
 mod timescale;
 mod trends;
 
-pub use assess::{Assessment, CheckOptions, Comparison, Period, Score, Standing};
+pub use assess::{Assessment, CheckOptions, Comparison, Evidence, Period, Score, Standing};
 pub use config::{Config, CovariateTables, GridTimes};
 pub use dataset::{Dataset, Provenance};
 pub use error::Error;

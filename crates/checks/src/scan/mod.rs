@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use statrs::function::erf::erfc;
 
 use self::probe::Probe;
+pub(crate) use self::probe::poisson_deviance;
 use self::slices::Slices;
 use crate::Posterior;
 

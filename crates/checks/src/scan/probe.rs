@@ -88,7 +88,10 @@ impl Probe {
 
 /// The Poisson deviance of a count whose expectation is multiplied by `factor`.
 fn deviance(tally: Tally, factor: f64) -> f64 {
-    let (observed, expected) = (tally.observed, tally.expected * factor);
+    poisson_deviance(tally.observed, tally.expected * factor)
+}
+
+pub(crate) fn poisson_deviance(observed: f64, expected: f64) -> f64 {
     if observed > 0.0 {
         2.0 * (observed * (observed / expected).ln() - observed + expected)
     } else {

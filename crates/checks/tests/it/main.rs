@@ -4,4 +4,5 @@ mod check;
 mod conjugate;
 mod criteria;
 mod discrepancy;
+mod sampling;
 mod scan;

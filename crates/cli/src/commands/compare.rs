@@ -9,7 +9,7 @@ use super::check::Replicates;
 use super::plot::labels;
 use crate::{Outcome, console};
 
-/// Compare runs on the same data by WAIC, leave-one-out cross-validation and their checks
+/// Compare runs on the same data by WAIC, LOO, marginal likelihood and their checks
 #[derive(clap::Args)]
 pub struct Args {
     /// Two or more directories that `fit` wrote
@@ -20,6 +20,25 @@ pub struct Args {
     out: Option<PathBuf>,
     #[command(flatten)]
     replicates: Replicates,
+    #[command(flatten)]
+    marginal: Marginal,
+}
+
+#[derive(clap::Args)]
+pub struct Marginal {
+    /// Leave out marginal likelihoods, which cost about ten fits for each run
+    #[arg(long)]
+    no_marginal: bool,
+}
+
+impl Marginal {
+    pub fn add_to(self, comparison: Comparison<'_>, seed: Option<u64>) -> Comparison<'_> {
+        if self.no_marginal {
+            return comparison;
+        }
+        console::status("Estimating marginal likelihoods");
+        comparison.with_evidence(seed)
+    }
 }
 
 impl Args {
@@ -28,7 +47,9 @@ impl Args {
         let runs = runs.collect::<Result<Vec<_>, _>>()?;
         let labels = labels(&self.runs, &runs);
         let labelled: Vec<_> = labels.iter().map(String::as_str).zip(&runs).collect();
-        let comparison = Comparison::new(&labelled, &self.replicates.into())?;
+        let options = self.replicates.into();
+        let comparison = Comparison::new(&labelled, &options)?;
+        let comparison = self.marginal.add_to(comparison, options.seed);
         present(&comparison, self.out.as_deref())?;
         Ok(Outcome::Success)
     }
@@ -47,6 +68,7 @@ pub fn present(comparison: &Comparison, out: Option<&Path>) -> Result<()> {
     for table in comparison
         .criteria_table()
         .into_iter()
+        .chain(comparison.evidence_table())
         .chain([comparison.checks_table()])
     {
         console::print(format_args!("{table}\n"))?;

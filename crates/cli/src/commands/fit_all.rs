@@ -8,7 +8,7 @@ use skyshoe::inference::{MODELS, Settings};
 use skyshoe::{CheckOptions, Comparison, Existing, Run};
 
 use super::check::Windows;
-use super::compare::present;
+use super::compare::{Marginal, present};
 use super::fit::{fit, read};
 use crate::options::FitOptions;
 use crate::{Outcome, console};
@@ -28,6 +28,8 @@ pub struct Args {
     force: bool,
     #[command(flatten)]
     windows: Windows,
+    #[command(flatten)]
+    marginal: Marginal,
     #[command(flatten)]
     options: FitOptions,
 }
@@ -93,6 +95,7 @@ impl Args {
         for (assessment, directory) in comparison.assessments().iter().zip(&directories) {
             assessment.save(directory)?;
         }
+        let comparison = self.marginal.add_to(comparison, None);
         present(&comparison, Some(&self.out))?;
         Ok(if runs.iter().all(|run| run.fit().converged()) {
             Outcome::Success

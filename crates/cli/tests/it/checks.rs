@@ -117,6 +117,7 @@ fn fit_all_prefers_the_horseshoe_on_a_step_and_compare_agrees() {
     );
     let column = |name| sandbox.column::<f64>("all/comparison.tsv", name);
     assert!((column("waic_weight").iter().sum::<f64>() - 1.0).abs() < 1e-12);
+    assert!(column("probability")[1] + column("probability")[3] > 0.9);
     assert!(column("loo_difference")[2] > 10.0);
     assert!(sandbox.path("all/hsmrf-2/checks.tsv").exists());
     sandbox.refuses(command, "--force");
@@ -144,7 +145,7 @@ fn compare_needs_the_same_times_in_whatever_file() {
     }
     assert!(
         sandbox
-            .run("compare a b --draws 10", 0)
+            .run("compare a b --draws 10 --no-marginal", 0)
             .stdout
             .contains("Best by WAIC")
     );
@@ -162,6 +163,7 @@ fn sampled_trees_are_checked_but_not_scored() {
         0,
     );
     let printed = sandbox.run("compare soft hard --out both", 0).stdout;
+    assert!(printed.contains("no marginal likelihood, as the tree is sampled"));
     assert!(printed.contains("tree_length") && !printed.contains("Best by"));
     assert!(
         printed.contains("the times are sampled in soft."),
@@ -171,4 +173,19 @@ fn sampled_trees_are_checked_but_not_scored() {
         sandbox.column::<String>("both/comparison.tsv", "waic"),
         ["", ""]
     );
+}
+
+#[test]
+fn a_model_of_the_sampling_times_is_checked_too() {
+    let sandbox = with_step();
+    sandbox.run("fit data/tree.nwk --out plain --cells 10 --seed 1", 0);
+    sandbox.run(
+        "fit data/tree.nwk --out joint --cells 10 --seed 1 --preferential",
+        0,
+    );
+    sandbox.run("check joint --draws 100", 0);
+    let names: Vec<String> = sandbox.column("joint/checks.tsv", "statistic");
+    assert_eq!(names[4..6], ["sampling_deviance", "sampling_drift"]);
+    let printed = sandbox.run("compare plain joint --draws 100", 0).stdout;
+    assert!(printed.contains("sampling_drift") && printed.contains("modelled too"));
 }

@@ -3,7 +3,9 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use skyshoe_checks::{Check, Posterior, Window, check_sequences, standard_discrepancies};
+use skyshoe_checks::{
+    Check, Posterior, Window, check_sampling, check_sequences, standard_discrepancies,
+};
 use skyshoe_io::Time;
 use skyshoe_report::{Figure, ReplicatePlot, Table, significant};
 use skyshoe_stats::{Seed, quantile};
@@ -62,6 +64,20 @@ impl<'a> Assessment<'a> {
         let discrepancies = standard_discrepancies(&windows);
         let discrepancies: Vec<_> = discrepancies.iter().map(Box::as_ref).collect();
         let mut checks = Posterior::new(fit.grid(), &draws)?.check(&discrepancies, seed)?;
+        if let Some(sampling) = fit.sampling() {
+            let total = fit.draws().chains() * fit.draws().per_chain();
+            let expected = (0..draws.len()).map(|rank| {
+                let log_rates = sampling.log_rates(rank * total / draws.len());
+                let cells = log_rates.iter().zip(sampling.durations());
+                cells.map(|(log, duration)| log.exp() * duration).collect()
+            });
+            let expected: Vec<Vec<f64>> = expected.collect();
+            checks.extend(check_sampling(
+                sampling.counts(),
+                &expected,
+                seed.child("sampling"),
+            )?);
+        }
         if let Some(phylogenies) = fit.phylogenies() {
             let trees = fit.paired_phylogenies(options.draws)?;
             checks.extend(check_sequences(
@@ -99,7 +115,7 @@ impl<'a> Assessment<'a> {
         self.run
     }
 
-    /// The overall checks, then those on each window, then any on the sequences.
+    /// The overall checks, then those on each window, then any on the sampling times and the sequences.
     pub fn checks(&self) -> &[Check] {
         &self.checks
     }

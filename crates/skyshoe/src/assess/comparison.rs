@@ -1,14 +1,17 @@
 //! Several runs on one data set, side by side.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::Path;
 
+use skyshoe_checks::Check;
 use skyshoe_inference::Genealogies;
 use skyshoe_report::{Figure, Page, Table};
 
 use super::assessment::{plot, title};
+use super::evidence::weigh;
 use super::ranking::{rank, undefined_last};
-use super::{Assessment, CheckOptions, Score, Standing, p_value_cell};
+use super::{Assessment, CheckOptions, Evidence, Score, Standing, p_value_cell};
 use crate::files::{NewDirectory, Tsv};
 use crate::{Error, Run};
 
@@ -19,6 +22,9 @@ const REPORT: &str = "comparison.html";
 const CRITERIA_NOTE: &str = "Smaller is better. Each difference is from the best run, with its \
     standard error. Weights are proportional to exp(-ΔWAIC/2). High k counts the coalescences \
     whose Pareto k is too high for LOO to be trusted.";
+const EVIDENCE_NOTE: &str = "Log marginal likelihoods, and the probabilities that follow if the \
+    models were equally probable beforehand, with Monte Carlo errors. Unlike WAIC and LOO, they \
+    depend strongly on zeta and the prior on the level.";
 const CHECKS_NOTE: &str = "The scan fails a model at p = 0.05 or below. For the other checks, \
     p is the share of replicates at or above the observed value: near 0.5 is adequate, and near \
     either 0 or 1 is not.";
@@ -31,6 +37,8 @@ pub struct Comparison<'a> {
     labels: Vec<&'a str>,
     assessments: Vec<Assessment<'a>>,
     standings: Option<Vec<Standing>>,
+    /// `None` until it is asked for.
+    evidence: Option<skyshoe_inference::Result<Vec<Evidence>>>,
 }
 
 impl<'a> Comparison<'a> {
@@ -53,7 +61,44 @@ impl<'a> Comparison<'a> {
             labels: runs.iter().map(|&(label, _)| label).collect(),
             assessments,
             standings: observed.then(|| rank(&fits)).transpose()?,
+            evidence: None,
         })
+    }
+
+    /// Adds marginal likelihoods, at the cost of about ten fits a run. By default each run's own
+    /// seed is used. If a run has none to give, [`describe`](Self::describe) says why.
+    #[must_use]
+    pub fn with_evidence(mut self, seed: Option<u64>) -> Self {
+        let fits: Vec<_> = self
+            .assessments
+            .iter()
+            .map(|each| each.run().fit())
+            .collect();
+        self.evidence = Some(weigh(&fits, seed));
+        self
+    }
+
+    /// Each run's marginal likelihood and probability, in the order given.
+    pub fn evidence(&self) -> Option<&[Evidence]> {
+        self.evidence.as_ref()?.as_deref().ok()
+    }
+
+    /// Marginal likelihoods and model probabilities.
+    pub fn evidence_table(&self) -> Option<Table> {
+        let rows = self
+            .labels
+            .iter()
+            .zip(self.evidence()?)
+            .map(|(&label, each)| {
+                [
+                    label.to_owned(),
+                    format!("{:.2}", each.marginal.log),
+                    format!("{:.2}", each.marginal.se),
+                    format!("{:.3}", each.probability),
+                    format!("{:.3}", each.probability_se),
+                ]
+            });
+        Some(Table::new(["Run", "Log marginal", "SE", "Probability", "SE"]).rows(rows))
     }
 
     /// Each run's checks, in the order given.
@@ -101,10 +146,10 @@ impl<'a> Comparison<'a> {
             [name].into_iter().chain(cells).collect::<Vec<_>>()
         };
         let scan = row("scan".into(), &|each| Some(each.run().scan()?.p_value));
-        let checks = self.assessments.first().map_or(&[][..], Assessment::checks);
-        let checks = checks.iter().enumerate().map(|(index, check)| {
-            row(title(check), &|each| {
-                Some(each.checks().get(index)?.p_value())
+        let checks = self.titles().into_iter().map(|name| {
+            let named = |check: &&Check| title(check) == name;
+            row(name.clone(), &|each| {
+                Some(each.checks().iter().find(named)?.p_value())
             })
         });
         let header = ["p-value"].iter().chain(&self.labels).copied();
@@ -152,12 +197,22 @@ impl<'a> Comparison<'a> {
              sampled in ",
             ". Judge these models by their checks.",
         );
+        let evidence = self.labels.iter().zip(self.evidence().unwrap_or_default());
+        let unsettled = evidence.filter(|(_, each)| !each.marginal.converged);
+        about(
+            unsettled.map(|(&label, _)| label).collect(),
+            "The chains for the marginal likelihood did not agree under ",
+            ". Do not rely on the probabilities.",
+        );
         let failed = self.labels_where(|run| run.scan().is_some_and(|scan| scan.failed()));
         about(
             failed,
             "The scan finds a period that does not fit under ",
             ".",
         );
+        if let Some(Err(reason)) = &self.evidence {
+            sentences.push(format!("No model probabilities: {reason}."));
+        }
         sentences
     }
 
@@ -185,6 +240,12 @@ impl<'a> Comparison<'a> {
                 .table(table)
                 .paragraph(CRITERIA_NOTE);
         }
+        if let Some(table) = self.evidence_table() {
+            page = page
+                .heading("Model probabilities")
+                .table(table)
+                .paragraph(EVIDENCE_NOTE);
+        }
         page.heading("Checks")
             .table(self.checks_table())
             .paragraph(CHECKS_NOTE)
@@ -205,7 +266,8 @@ impl<'a> Comparison<'a> {
         const STANDING: &str = "waic waic_se p_waic waic_difference waic_difference_se waic_weight \
             loo loo_se p_loo loo_difference loo_difference_se loo_weight \
             p_eff max_pareto_k high_pareto_k";
-        let mut table = Tsv::new(out, RUN.split(' ').chain(STANDING.split(' ')))?;
+        const EVIDENCE: &str = "log_marginal log_marginal_se probability probability_se";
+        let mut table = Tsv::new(out, [RUN, STANDING, EVIDENCE].join(" ").split(' '))?;
         for (index, assessment) in self.assessments.iter().enumerate() {
             let (run, fit) = (assessment.run(), assessment.run().fit());
             table.text(self.labels[index])?.text(&fit.name())?;
@@ -229,9 +291,29 @@ impl<'a> Comparison<'a> {
                     .split(' ')
                     .try_fold(&mut table, |table, _| table.text(""))?;
             }
+            match self.evidence().map(|all| all[index]) {
+                Some(Evidence {
+                    marginal,
+                    probability,
+                    probability_se,
+                }) => table.numbers([marginal.log, marginal.se, probability, probability_se])?,
+                None => EVIDENCE
+                    .split(' ')
+                    .try_fold(&mut table, |table, _| table.text(""))?,
+            };
             table.end_row()?;
         }
         Ok(())
+    }
+
+    /// The title of every check that some run has.
+    fn titles(&self) -> Vec<String> {
+        let mut seen = HashSet::new();
+        let checks = self.assessments.iter().flat_map(Assessment::checks);
+        checks
+            .map(title)
+            .filter(|title| seen.insert(title.clone()))
+            .collect()
     }
 
     fn ranked(&self) -> Option<Vec<(&'a str, &Standing)>> {

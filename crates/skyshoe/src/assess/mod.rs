@@ -2,12 +2,14 @@
 
 mod assessment;
 mod comparison;
+mod evidence;
 mod period;
 mod ranking;
 mod scan;
 
 pub use self::assessment::{Assessment, CheckOptions};
 pub use self::comparison::Comparison;
+pub use self::evidence::Evidence;
 pub use self::period::Period;
 pub use self::ranking::{Score, Standing};
 

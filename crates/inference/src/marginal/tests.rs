@@ -1,0 +1,150 @@
+use std::f64::consts::{FRAC_1_SQRT_2, PI, TAU};
+
+use skyshoe_genealogy::Events;
+use skyshoe_priors::{Family, Level, MODELS, Order};
+use skyshoe_samplers::Covariate;
+
+use super::*;
+use crate::{Model, Settings};
+
+const ZETA: f64 = 0.3;
+const EVENTS: [f64; 3] = [6.0, 9.0, 4.0];
+const EXPOSURE: [f64; 3] = [8.0, 2.0, 3.0];
+
+fn normal(value: f64, sd: f64) -> f64 {
+    (-0.5 * (value / sd).powi(2)).exp() / (sd * TAU.sqrt())
+}
+
+fn steps(from: f64, to: f64, step: f64) -> impl Iterator<Item = f64> {
+    (0..((to - from) / step) as u32).map(move |index| from + f64::from(index) * step)
+}
+
+/// The likelihood averaged over a normal level, with the cells at these offsets from it.
+fn over_level(offsets: [f64; 3], sd: f64) -> f64 {
+    let at = |level: f64| {
+        let cell =
+            |h: usize| EVENTS[h] * (level + offsets[h]) + EXPOSURE[h] * (-level - offsets[h]).exp();
+        normal(level, sd) * (-cell(0) - cell(1) - cell(2)).exp()
+    };
+    steps(-3.0, 4.0, 0.15).map(at).sum::<f64>() * 0.15
+}
+
+/// Integrates over both increments, on a log scale because their density has a pole at zero.
+fn quadrature(family: Family, order: Order) -> f64 {
+    // Nodes and weights for a standard half-Cauchy.
+    let scales: Vec<_> = steps(-12.0, 12.0, 0.4)
+        .map(|u| (u.exp(), 0.4 / (PI * u.cosh())))
+        .collect();
+    let locals = if family == Family::Hsmrf {
+        &scales[..]
+    } else {
+        &[(1.0, 1.0)]
+    };
+    let sizes = steps(-14.0, 2.0, 0.15).map(f64::exp);
+    let increments: Vec<f64> = sizes.flat_map(|size| [-size, size]).collect();
+    // The mass at each increment's node, under each global scale.
+    let masses = |weight: f64| -> Vec<Vec<f64>> {
+        let mass = |delta: f64, global: f64| {
+            let density = |&(local, share): &(f64, f64)| {
+                share * normal(delta, weight * ZETA * global * local)
+            };
+            locals.iter().map(density).sum::<f64>() * delta.abs() * 0.15
+        };
+        let row = |&delta: &f64| scales.iter().map(|scale| mass(delta, scale.0)).collect();
+        increments.iter().map(row).collect()
+    };
+    let (first_weight, carry) = match order {
+        Order::First => (1.0, 0.0),
+        Order::Second => (FRAC_1_SQRT_2, 1.0),
+    };
+    let (first, second) = (masses(first_weight), masses(1.0));
+    let mut total = 0.0;
+    for (&a, first) in increments.iter().zip(&first) {
+        for (&b, second) in increments.iter().zip(&second) {
+            let mass: f64 = (0..scales.len())
+                .map(|g| scales[g].1 * first[g] * second[g])
+                .sum();
+            total += mass * over_level([0.0, a, a + carry * a + b], 10.0);
+        }
+    }
+    total.ln()
+}
+
+fn estimate(
+    family: Family,
+    order: Order,
+    zeta: f64,
+    extensions: &Extensions,
+) -> MarginalLikelihood {
+    let level = Level::new(0.0, 10.0).unwrap();
+    let prior = FieldPrior::new(family, order, &[0.0, 1.0, 2.0], level, zeta).unwrap();
+    let likelihood = Likelihood::new(EVENTS.into(), EXPOSURE.into()).unwrap();
+    stepping_stones(&prior, extensions, &likelihood, Seed::new(1)).unwrap()
+}
+
+#[track_caller]
+fn assert_agrees(estimate: MarginalLikelihood, exact: f64) {
+    assert!(estimate.converged && estimate.se < 0.1, "{estimate:?}");
+    assert!(
+        (estimate.log - exact).abs() < 3.5 * estimate.se,
+        "{estimate:?}, not {exact}"
+    );
+}
+
+#[test]
+fn every_model_matches_quadrature_on_three_cells() {
+    for (family, order) in MODELS {
+        let estimate = estimate(family, order, ZETA, &Extensions::default());
+        assert_agrees(estimate, quadrature(family, order));
+    }
+}
+
+/// With so small a zeta the field is flat, which leaves the level and the effect to integrate over.
+#[test]
+fn a_covariate_is_integrated_over() {
+    let covariate = Covariate {
+        name: "effect".into(),
+        values: vec![0.0, 1.0, 0.5],
+        prior: Level::new(0.0, 2.0).unwrap(),
+    };
+    let extensions = Extensions {
+        covariates: vec![covariate],
+        sampling: None,
+    };
+    let at = |effect| normal(effect, 2.0) * over_level([0.0, effect, 0.5 * effect], 10.0) * 0.1;
+    let exact = steps(-6.0, 4.0, 0.1).map(at).sum::<f64>().ln();
+    assert_agrees(
+        estimate(Family::Gmrf, Order::First, 1e-8, &extensions),
+        exact,
+    );
+}
+
+fn three_tips(settings: Settings) -> Result<MarginalLikelihood> {
+    let events = Events::new(vec![0.0; 3], vec![0.5, 1.0])?;
+    let settings = Settings {
+        cells: Some(1),
+        seed: Some(1),
+        ..settings
+    };
+    Model::new(settings)?
+        .fit(&events.into())?
+        .marginal_likelihood(Seed::new(2))
+}
+
+/// The exposure is 2, and the first coalescence has 3 pairs to choose from.
+#[test]
+fn a_fit_gives_the_density_of_the_times() {
+    let at =
+        |level: f64| normal(level, 10.0) * 3.0 * (-2.0 * level - 2.0 * (-level).exp()).exp() * 0.1;
+    let exact = steps(-5.0, 15.0, 0.1).map(at).sum::<f64>().ln();
+    assert_agrees(three_tips(Settings::default()).unwrap(), exact);
+}
+
+#[test]
+fn an_improper_prior_is_refused() {
+    let refusal = three_tips(Settings {
+        prior: Family::Skygrid,
+        ..Settings::default()
+    });
+    assert!(refusal.unwrap_err().to_string().contains("improper"));
+}
