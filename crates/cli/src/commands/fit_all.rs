@@ -17,7 +17,7 @@ use crate::{Outcome, console};
 #[derive(clap::Args)]
 #[command(mut_args = without_choice_of_model)]
 pub struct Args {
-    /// A dated tree, a set of trees or an event table; - is standard input
+    /// A dated tree, a set of trees, an event table or an alignment; - is standard input
     #[arg(value_name = "INPUT", required = true)]
     inputs: Vec<PathBuf>,
     /// The directory for the comparison, and for a run of each model
