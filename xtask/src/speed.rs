@@ -57,21 +57,22 @@ pub fn measure(model: Model, data: &Data) -> Result<(f64, f64)> {
     ))
 }
 
-/// ESS per CPU second of a cheap sweep, from a run of about `seconds`.
+/// ESS per CPU second of a sampler whose sweeps are cheap, from a run of at most about `seconds`.
 ///
-/// A short run finds the cost of a sweep. The real one thins only to keep 10,000 draws a chain.
+/// A pilot measures a sweep's cost and worth. The run then keeps about three draws for each
+/// effective one, since thinning further would throw effective draws away.
 pub fn rate(
     settings: &Settings,
     sampler: &Arc<dyn FieldSampler>,
     data: &Data,
     seconds: f64,
 ) -> Result<f64> {
-    let run = |warmup, sweeps: usize| {
-        let thin = sweeps.div_ceil(10_000);
+    const PILOT: usize = 2000;
+    const MOST_DRAWS: usize = 10_000;
+    let run = |thin, draws| {
         let settings = Settings {
-            warmup,
             thin: Some(thin),
-            draws: Some(sweeps / thin),
+            draws: Some(draws),
             ..settings.clone()
         };
         measure(
@@ -79,9 +80,11 @@ pub fn rate(
             data,
         )
     };
-    let sweeps = 200.0 * seconds / run(Some(200), 200)?.1;
-    let (ess, seconds) = run(None, sweeps as usize)?;
-    Ok(ess / seconds)
+    let (ess, cost) = run(1, PILOT)?;
+    let thin = (((settings.chains * PILOT) as f64 / (3.0 * ess)) as usize).clamp(1, 50);
+    let affordable = (PILOT as f64 * seconds / cost) as usize / thin;
+    let (ess, cost) = run(thin, affordable.clamp(100, MOST_DRAWS))?;
+    Ok(ess / cost)
 }
 
 /// The rates of nuts-rs's two adaptations, from two chains of 1,000 draws.
