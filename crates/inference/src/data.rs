@@ -2,6 +2,7 @@
 
 use skyshoe_genealogy::{Events, Tree};
 
+use crate::Locus;
 use crate::phylogeny::DatedAlignment;
 
 /// The observations.
@@ -14,6 +15,8 @@ pub enum Data {
     Tree(Tree),
     /// Alternative trees for the same tips, such as a sample from another program's posterior.
     Posterior(Vec<PosteriorTree>),
+    /// The trees of unlinked loci, which share one population.
+    Loci(Vec<Locus>),
     /// Sequences, whose tree is sampled.
     Sequences(DatedAlignment),
 }

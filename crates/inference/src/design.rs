@@ -35,16 +35,26 @@ impl Design {
 
     /// Calibrates the prior on a grid that is already chosen.
     pub fn on(grid: Grid, settings: &Settings, events: &Events) -> Result<Self> {
+        let counts = CellCounts::new(events, &grid);
+        Self::calibrated(grid, settings, counts, &events.skyline(), events.samples())
+    }
+
+    /// As [`on`](Self::on), from what it reads of the data.
+    pub fn calibrated(
+        grid: Grid,
+        settings: &Settings,
+        counts: CellCounts,
+        skyline: &[f64],
+        samples: &[f64],
+    ) -> Result<Self> {
         let level_mean = match settings.level_mean {
             Some(mean) => mean,
-            None => likelihood(CellCounts::new(events, &grid))?
-                .0
-                .pooled_estimate(),
+            None => likelihood(counts)?.0.pooled_estimate(),
         };
         let zeta = settings
             .zeta
-            .unwrap_or_else(|| calibrate_zeta(&events.skyline(), grid.cells(), settings.order));
-        let sampling_times = SamplingTimes::new(settings, &grid, events.samples())?;
+            .unwrap_or_else(|| calibrate_zeta(skyline, grid.cells(), settings.order));
+        let sampling_times = SamplingTimes::new(settings, &grid, samples)?;
         Ok(Self {
             prior: field_prior(settings, &grid, level_mean, zeta)?,
             extensions: terms::extensions(settings, &grid, level_mean, sampling_times.as_ref())?,

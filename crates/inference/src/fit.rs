@@ -7,7 +7,7 @@ use skyshoe_samplers::{Run, field_names};
 use skyshoe_stats::{Draws, Summary};
 
 use crate::phylogeny::Phylogenies;
-use crate::{Error, Model, Result, SamplingTimes, Settings, design::Design, terms};
+use crate::{Error, FittedLoci, Model, Result, SamplingTimes, Settings, design::Design, terms};
 
 /// All of a [`Fit`] but its draws and its trees: what is stored as text.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -50,6 +50,8 @@ pub enum Genealogies {
     Fixed(Events),
     /// Those of some draws, each with its draw's index, counting through one chain after another.
     Sampled(Vec<(usize, Events)>),
+    /// Several at once, or one whose ploidy factor is not 1.
+    Loci(FittedLoci),
 }
 
 /// A sample from the posterior, with its diagnostics.
@@ -117,6 +119,8 @@ impl Fit {
                 return inconsistent("the sampled trees do not belong to these draws");
             }
             Genealogies::Sampled(trees) => mean_counts(trees, &record.grid),
+            Genealogies::Loci(loci) if loci.belong_to(&record.grid) => loci.counts.clone(),
+            Genealogies::Loci(_) => return inconsistent("the loci do not belong to this grid"),
         };
         counts.move_unexposed()?;
         Ok(Self {
@@ -227,11 +231,29 @@ impl Fit {
     }
 
     /// The observed times or, where the tree was sampled, one draw of them.
+    ///
+    /// Of several loci this is only the one with the oldest root: see [`loci`](Self::loci).
     pub fn events(&self) -> &Events {
         match &self.genealogies {
             Genealogies::Fixed(events) => events,
             Genealogies::Sampled(trees) => &trees[trees.len() - 1].1,
+            Genealogies::Loci(loci) => (loci.events.iter())
+                .max_by(|a, b| a.root_height().total_cmp(&b.root_height()))
+                .expect("a fit has at least one locus"),
         }
+    }
+
+    /// As [`events`](Self::events), for every locus. Most fits have one.
+    pub fn loci(&self) -> &[Events] {
+        match &self.genealogies {
+            Genealogies::Loci(loci) => &loci.events,
+            _ => std::slice::from_ref(self.events()),
+        }
+    }
+
+    /// The number of tips, over all loci.
+    pub fn tips(&self) -> usize {
+        self.loci().iter().map(Events::tips).sum()
     }
 
     /// Log Ne in each cell at one draw, counting through one chain after another.
@@ -250,20 +272,32 @@ impl Fit {
             .to_vec()
     }
 
-    /// Up to `count` evenly spaced draws of log Ne, each with the times that it was drawn with.
-    pub fn paired_draws(&self, count: usize) -> Vec<(Vec<f64>, &Events)> {
-        let available = match &self.genealogies {
-            Genealogies::Fixed(_) => self.draws.chains() * self.draws.per_chain(),
-            Genealogies::Sampled(trees) => trees.len(),
-        };
+    /// Up to `count` evenly spaced draws of log Ne.
+    pub fn spaced_draws(&self, count: usize) -> Vec<Vec<f64>> {
+        let available = self.draws.chains() * self.draws.per_chain();
         let count = count.min(available);
-        let pair = |index| match &self.genealogies {
-            Genealogies::Fixed(events) => (self.log_ne(index), events),
-            Genealogies::Sampled(trees) => (self.log_ne(trees[index].0), &trees[index].1),
-        };
         (0..count)
-            .map(|rank| pair(rank * available / count))
+            .map(|rank| self.log_ne(rank * available / count))
             .collect()
+    }
+
+    /// Up to `count` evenly spaced draws of log Ne, each with the times that it was drawn with.
+    ///
+    /// A fit of [loci](Genealogies::Loci) has none, as no one genealogy goes with a draw.
+    pub fn paired_draws(&self, count: usize) -> Vec<(Vec<f64>, &Events)> {
+        match &self.genealogies {
+            Genealogies::Fixed(events) => {
+                let draws = self.spaced_draws(count).into_iter();
+                draws.map(|log_ne| (log_ne, events)).collect()
+            }
+            Genealogies::Sampled(trees) => {
+                let count = count.min(trees.len());
+                let kept = (0..count).map(|rank| &trees[rank * trees.len() / count]);
+                kept.map(|(draw, events)| (self.log_ne(*draw), events))
+                    .collect()
+            }
+            Genealogies::Loci(_) => Vec::new(),
+        }
     }
 }
 

@@ -64,6 +64,7 @@ impl Model {
         match data {
             Data::Tree(tree) => self.read(tree, 0.0).map(drop),
             Data::Posterior(set) => self.read_set(set).map(drop),
+            Data::Loci(loci) => self.read_loci(loci).map(drop),
             _ => Ok(()),
         }
     }
@@ -75,6 +76,7 @@ impl Model {
             Data::Events(events) => self.fit_events(events.clone()),
             Data::Tree(tree) => self.fit_tree(tree),
             Data::Posterior(set) => self.fit_posterior(set),
+            Data::Loci(loci) => self.fit_loci(loci),
         }
     }
 
@@ -84,7 +86,19 @@ impl Model {
 
     /// Fits times that are taken as exact.
     pub(crate) fn fit_fixed(&self, design: Design, events: Events, seed: Seed) -> Result<Fit> {
-        let (likelihood, moved) = likelihood(CellCounts::new(&events, &design.grid))?;
+        let counts = CellCounts::new(&events, &design.grid);
+        self.fit_counts(design, counts, Genealogies::Fixed(events), seed)
+    }
+
+    /// Fits the counts of exact genealogies.
+    pub(crate) fn fit_counts(
+        &self,
+        design: Design,
+        counts: CellCounts,
+        genealogies: Genealogies,
+        seed: Seed,
+    ) -> Result<Fit> {
+        let (likelihood, moved) = likelihood(counts)?;
         let schedule = self.settings.schedule();
         let run = sample(
             &*self.sampler,
@@ -93,7 +107,7 @@ impl Model {
             seed.child("chain"),
             &*self.progress,
         )?;
-        let mut fit = Fit::new(self, design, run, Genealogies::Fixed(events))?;
+        let mut fit = Fit::new(self, design, run, genealogies)?;
         if moved > 0 {
             fit.notice(format!(
                 "{moved} coalescence(s) fell in a cell where no two lineages exist for any length of time, \

@@ -109,7 +109,7 @@ impl Share {
 /// The first draw from `draw` on whose times were kept, or else the last.
 fn paired_draw_near(fit: &Fit, draw: usize) -> (usize, &Events) {
     match fit.genealogies() {
-        Genealogies::Fixed(events) => (draw, events),
+        Genealogies::Fixed(_) | Genealogies::Loci(_) => (draw, fit.events()),
         Genealogies::Sampled(kept) => {
             let next = kept.partition_point(|(other, _)| *other < draw);
             let (draw, events) = &kept[next.min(kept.len() - 1)];

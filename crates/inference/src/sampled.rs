@@ -126,12 +126,26 @@ impl Model {
         effort: Effort,
         start: impl Fn(Seed) -> Result<T> + Sync,
     ) -> Result<Fit> {
+        let (chains, names) = self.start_chains(&design, effort, start)?;
+        let schedule = self.settings.schedule();
+        let mut run = run(chains, names, &schedule, effort, &*self.progress)?;
+        let genealogies = Genealogies::Sampled(std::mem::take(&mut run.attachments));
+        Fit::new(self, design, run, genealogies)
+    }
+
+    /// The chains before warm-up, and the names of the columns that they record.
+    pub(crate) fn start_chains<'a, T: LatentTree>(
+        &self,
+        design: &'a Design,
+        effort: Effort,
+        start: impl Fn(Seed) -> Result<T> + Sync,
+    ) -> Result<(Vec<Joint<'a, T>>, Vec<String>)> {
         let schedule = self.settings.schedule();
         let chain = |index| {
             let seed = self.seed.child("chain").index(index as u64);
             Joint::new(
                 self,
-                &design,
+                design,
                 start(seed.child("start"))?,
                 seed,
                 schedule.warmup(effort),
@@ -143,8 +157,6 @@ impl Model {
             .collect::<Result<Vec<_>>>()?;
         let mut names = design.names();
         names.extend(chains[0].tree.parameter_names());
-        let mut run = run(chains, names, &schedule, effort, &*self.progress)?;
-        let genealogies = Genealogies::Sampled(std::mem::take(&mut run.attachments));
-        Fit::new(self, design, run, genealogies)
+        Ok((chains, names))
     }
 }

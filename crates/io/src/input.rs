@@ -19,6 +19,13 @@ pub enum Genealogy {
     Tree(Tree),
     /// Alternative trees, each with the age of its youngest tip on their common time axis.
     Posterior(Vec<(Tree, f64)>),
+    /// Independent trees of one population.
+    Loci {
+        /// Each tree, with the age of its youngest tip on their common time axis.
+        trees: Vec<(Tree, f64)>,
+        /// Each one's effective size, as a multiple of Ne.
+        ploidy: Vec<f64>,
+    },
     /// An alignment, with the youngest and the oldest possible age of each sequence.
     Sequences(Alignment, Vec<[f64; 2]>),
 }
@@ -72,7 +79,7 @@ pub struct Shape {
 
 /// Reads trees, an event table or an alignment from files, where `-` is standard input.
 ///
-/// Several files are runs of one analysis, or a Newick tree and its augur node data.
+/// Several files are runs of one analysis, loci, or a Newick tree and its augur node data.
 pub fn read(paths: &[impl AsRef<Path>], options: &Options) -> Result<Input> {
     let mut sources: Vec<_> = paths.iter().map(Source::open).collect::<Result<_>>()?;
     if let Some(source) = lone_alignment(&mut sources)? {
@@ -91,6 +98,9 @@ pub fn inspect(sources: Vec<Source>, options: &Options) -> Result<Inspection> {
     for mut source in sources {
         let format = Format::of(&mut source)?;
         let refusal = match format {
+            Format::EventTable if !options.ploidy.is_empty() => {
+                "this is an event table, and --ploidy applies only to trees"
+            }
             Format::EventTable if alone => return events::inspect(&mut source, options),
             Format::EventTable => "this is not a tree, and only trees can be given together",
             Format::NodeData if alone => "this is augur node data; give its Newick tree with it",
@@ -136,6 +146,10 @@ impl Genealogy {
         match self {
             Self::Tree(tree) => add_tree(tree, 0.0),
             Self::Posterior(trees) => trees.iter().for_each(|(tree, at)| add_tree(tree, *at)),
+            Self::Loci { trees, ploidy } => {
+                trees.iter().for_each(|(tree, at)| add_tree(tree, *at));
+                ploidy.iter().for_each(|factor| add(factor.to_bits()));
+            }
             Self::Sequences(alignment, ages) => {
                 for (sequence, range) in alignment.sequences().iter().zip(ages) {
                     range.iter().for_each(|age| add(age.to_bits()));

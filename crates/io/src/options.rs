@@ -14,6 +14,8 @@ const DEFAULT_MAX_TREES: usize = 100;
 pub enum TreesAre {
     /// Alternative trees of the same samples, such as the output of an MCMC run.
     Posterior,
+    /// Unlinked loci of one population, or separate introductions: every tree counts.
+    Loci,
 }
 
 /// How to read the input. The default takes everything from the file, where that is unambiguous.
@@ -56,6 +58,9 @@ pub struct Options {
     /// What several trees are; required if there are several.
     #[cfg_attr(feature = "clap", arg(long, value_name = "KIND"))]
     pub trees_are: Option<TreesAre>,
+    /// For loci: each one's effective size as a multiple of Ne, in order [default: all 1].
+    #[cfg_attr(feature = "clap", arg(long, value_name = "F,...", value_delimiter = ',', value_parser = parser(scale)))]
+    pub ploidy: Vec<f64>,
     /// The share of each file's trees to discard from its start [default: 0.1].
     #[cfg_attr(feature = "clap", arg(long, value_name = "F", value_parser = parser(burnin)))]
     pub burnin: Option<f64>,
@@ -82,7 +87,9 @@ pub struct Options {
 impl Options {
     /// These options, with those that are not set taken from `base`: flags over a settings file.
     pub fn or(self, base: Self) -> Self {
-        let either = |own: Vec<String>, base| if own.is_empty() { base } else { own };
+        fn either<T>(own: Vec<T>, base: Vec<T>) -> Vec<T> {
+            if own.is_empty() { base } else { own }
+        }
         Self {
             dates: self.dates.or(base.dates),
             last_date: self.last_date.or(base.last_date),
@@ -94,6 +101,7 @@ impl Options {
             node_data: self.node_data.or(base.node_data),
             rooted: self.rooted || base.rooted,
             trees_are: self.trees_are.or(base.trees_are),
+            ploidy: either(self.ploidy, base.ploidy),
             burnin: self.burnin.or(base.burnin),
             max_trees: self.max_trees.or(base.max_trees),
             pick_tree: self.pick_tree.or(base.pick_tree),
@@ -127,7 +135,16 @@ impl Options {
     }
 
     pub(crate) fn validate(&self) -> Result<()> {
+        let loci = self.trees_are == Some(TreesAre::Loci);
+        let thins = |given: bool| {
+            (loci && given).then_some("cannot go with --trees-are loci, which uses every tree")
+        };
+        let stray_ploidy = !loci && !self.ploidy.is_empty();
         let faults = [
+            ("--burnin", thins(self.burnin.is_some())),
+            ("--max-trees", thins(self.max_trees.is_some())),
+            ("--ploidy", stray_ploidy.then_some("needs --trees-are loci")),
+            ("--ploidy", self.ploidy.iter().find_map(|&f| scale(f).err())),
             ("--burnin", burnin(self.burnin()).err()),
             ("--time-scale", self.time_scale.and_then(|s| scale(s).err())),
             ("--max-trees", count(self.max_trees()).err()),

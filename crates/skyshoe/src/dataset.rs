@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use skyshoe_genealogy::Tree;
 use skyshoe_inference::phylogeny::DatedAlignment;
-use skyshoe_inference::{Data, Model, PosteriorTree};
+use skyshoe_inference::{Data, Locus, Model, PosteriorTree};
 use skyshoe_io::{Genealogy, Input, Options, Time};
 
 use crate::{Error, Timescale};
@@ -56,6 +57,14 @@ impl Dataset {
         Ok(model.check(&self.data)?)
     }
 
+    /// Refuses data whose fits cannot be checked or compared, before any are made.
+    pub fn check_comparable(&self) -> Result<(), Error> {
+        match self.data {
+            Data::Loci(_) => Err(Error::Loci),
+            _ => Ok(()),
+        }
+    }
+
     /// The age that a time, which may be a date, stands for in these data.
     pub fn age(&self, time: &Time) -> Result<f64, Error> {
         Ok(time.age(
@@ -82,14 +91,21 @@ impl TryFrom<Input> for Dataset {
                 (oldest, dated.into())
             }
             Genealogy::Posterior(trees) => {
-                let heights = trees
-                    .iter()
-                    .map(|(tree, offset)| tree.root_height() + offset);
-                let oldest = heights.fold(0.0, f64::max);
+                let oldest = oldest_root(&trees);
                 let trees = trees
                     .into_iter()
                     .map(|(tree, offset)| PosteriorTree { tree, offset });
                 (oldest, Data::Posterior(trees.collect()))
+            }
+            Genealogy::Loci { trees, ploidy } => {
+                let oldest = oldest_root(&trees);
+                let loci = trees.into_iter().zip(ploidy);
+                let loci = loci.map(|((tree, offset), ploidy)| Locus {
+                    tree,
+                    offset,
+                    ploidy,
+                });
+                (oldest, Data::Loci(loci.collect()))
             }
         };
         let provenance = Provenance {
@@ -109,6 +125,13 @@ impl TryFrom<Input> for Dataset {
             root_height,
         })
     }
+}
+
+fn oldest_root(trees: &[(Tree, f64)]) -> f64 {
+    let roots = trees
+        .iter()
+        .map(|(tree, offset)| tree.root_height() + offset);
+    roots.fold(0.0, f64::max)
 }
 
 impl Provenance {

@@ -1,6 +1,6 @@
 //! Fits as figures.
 
-use skyshoe_genealogy::{CellCounts, Grid};
+use skyshoe_genealogy::{CellCounts, Events, Grid};
 use skyshoe_inference::Fit;
 use skyshoe_io::Time;
 use skyshoe_report::{Cell, Curve, Figure, Quantiles, TrajectoryPlot};
@@ -47,10 +47,8 @@ impl Run {
 
     /// The plot in [`figure`](Self::figure), to add to or to put in a grid.
     pub fn plot(&self) -> TrajectoryPlot {
-        let events = self.fit().events();
-        let plot = TrajectoryPlot::new(self.timescale().axis())
-            .curve(curve(self.fit()))
-            .rugs(events.samples(), events.coalescences());
+        let plot = TrajectoryPlot::new(self.timescale().axis()).curve(curve(self.fit()));
+        let plot = with_rugs(plot, self.fit());
         if self.fit().converged() {
             plot
         } else {
@@ -96,10 +94,19 @@ pub fn overlay(runs: &[(&str, &Run)], oldest: Option<&Time>) -> Result<Trajector
             .all(|(_, run)| run.provenance().hash == first.provenance().hash)
         && offsets.iter().all(|&offset| offset == 0.0)
     {
-        let events = first.fit().events();
-        plot = plot.rugs(events.samples(), events.coalescences());
+        plot = with_rugs(plot, first.fit());
     }
     limited(plot, runs, &common, oldest)
+}
+
+/// Adds the samples and coalescences of every locus.
+fn with_rugs(plot: TrajectoryPlot, fit: &Fit) -> TrajectoryPlot {
+    let all = |times: fn(&Events) -> &[f64]| {
+        let mut all: Vec<f64> = fit.loci().iter().flat_map(times).copied().collect();
+        all.sort_by(f64::total_cmp);
+        all
+    };
+    plot.rugs(&all(Events::samples), &all(Events::coalescences))
 }
 
 fn limited(

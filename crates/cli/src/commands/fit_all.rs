@@ -55,6 +55,7 @@ impl Args {
             .map(|name| self.out.join(name.to_lowercase()));
         let config = self.options.into_config()?;
         let dataset = read(&self.inputs, &config)?;
+        dataset.check_comparable()?;
         let mut settings = config.settings_for(&dataset)?;
         if settings.zeta.is_some() {
             console::notice("one zeta seldom suits both orders; leave it out to calibrate each");

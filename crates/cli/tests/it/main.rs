@@ -6,6 +6,7 @@ mod degenerate;
 mod extensions;
 mod fit;
 mod inputs;
+mod loci;
 mod plot;
 mod safety;
 mod simulate;

@@ -45,8 +45,12 @@ impl Fit {
     /// Estimates the marginal likelihood from fresh chains, at the cost of about ten fits.
     ///
     /// # Errors
-    /// If the prior is improper, the tree was sampled, or the sampling times are modelled.
+    /// If the prior is improper, the data are loci, the tree was sampled, or the sampling times are
+    /// modelled.
     pub fn marginal_likelihood(&self, seed: Seed) -> Result<MarginalLikelihood> {
+        if let Genealogies::Loci(_) = self.genealogies() {
+            return Err(Error::NoMarginal("the data are loci, not one genealogy"));
+        }
         let Genealogies::Fixed(events) = self.genealogies() else {
             return Err(Error::NoMarginal(
                 "the tree is sampled, and would have to be integrated over",

@@ -9,7 +9,7 @@ use crate::design::{Design, grid};
 use crate::{Error, Fit, LatentTree, Model, Polytomies, Result, Settings};
 
 /// The most coalescences that may have unknown times.
-const MAX_UNKNOWN_TIMES: usize = 100_000;
+pub(crate) const MAX_UNKNOWN_TIMES: usize = 100_000;
 
 /// The least number of updates of the tree in warm-up.
 const MIN_WARMUP: usize = 300;
@@ -81,15 +81,18 @@ impl Model {
 
     /// Chooses the grid and calibrates the prior, on a resolved tree.
     pub(crate) fn design(&self, reading: &Reading) -> Result<Design> {
+        let events = self.pilot(reading, self.seed.child("pilot"))?;
+        let grid = grid(&self.settings, &events, reading.root_height())?;
+        Design::on(grid, &self.settings, &events)
+    }
+
+    /// The times of a tree if they are exact, and otherwise those of a plausible resolution.
+    pub(crate) fn pilot(&self, reading: &Reading, seed: Seed) -> Result<Events> {
         match reading {
-            Reading::Exact(events) => Design::new(&self.settings, events),
+            Reading::Exact(events) => Ok(events.clone()),
             Reading::Soft(unresolved) => {
                 let coarse = Grid::equal(SKYLINE_EPOCHS, unresolved.root_height())?;
-                let events = self
-                    .settled(unresolved, &coarse, self.seed.child("pilot"))
-                    .events();
-                let grid = grid(&self.settings, &events, unresolved.root_height())?;
-                Design::on(grid, &self.settings, &events)
+                Ok(self.settled(unresolved, &coarse, seed).events())
             }
         }
     }
@@ -101,7 +104,10 @@ impl Model {
             Reading::Soft(unresolved) => unresolved,
         };
         let grid = design.grid.clone();
-        let effort = effort(self.sampler.effort(&design.prior), unresolved);
+        let effort = effort(
+            self.sampler.effort(&design.prior),
+            unresolved.unknown_times(),
+        );
         let start = |seed| Ok(self.settled(unresolved, &grid, seed));
         let mut fit = self.fit_sampled(design, effort, start)?;
         fit.notice(notice(unresolved));
@@ -119,7 +125,12 @@ impl Model {
     ///
     /// A random one will not do to start from. The field would follow its bursts of coalescences,
     /// and where polytomies are large the two would then hold each other there.
-    fn settled<'a>(&self, unresolved: &'a Unresolved, grid: &Grid, seed: Seed) -> Resolution<'a> {
+    pub(crate) fn settled<'a>(
+        &self,
+        unresolved: &'a Unresolved,
+        grid: &Grid,
+        seed: Seed,
+    ) -> Resolution<'a> {
         let rng = &mut seed.rng();
         let mut chain = Resolution::new(unresolved, grid, self.settings.mutation_rate, rng);
         for epochs in [1, SKYLINE_EPOCHS] {
@@ -132,9 +143,9 @@ impl Model {
 }
 
 /// How long to run, in updates of the tree, given how long the field needs by itself.
-fn effort(field: Effort, unresolved: &Unresolved) -> Effort {
+pub(crate) fn effort(field: Effort, unknown_times: usize) -> Effort {
     let updates = |sweeps: usize| sweeps.div_ceil(Resolution::FIELD_SWEEPS);
-    let affordable = MAX_MOVES / unresolved.unknown_times();
+    let affordable = MAX_MOVES / unknown_times;
     Effort {
         warmup: updates(field.warmup).max(MIN_WARMUP),
         thin: updates(field.thin),

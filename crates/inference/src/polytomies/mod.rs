@@ -12,6 +12,6 @@ mod resolution;
 mod tests;
 mod unresolved;
 
-pub(crate) use fit::{Reading, check_mutation_rate};
-use resolution::Resolution;
+pub(crate) use fit::{MAX_UNKNOWN_TIMES, Reading, check_mutation_rate, effort};
+pub(crate) use resolution::Resolution;
 use unresolved::Unresolved;

@@ -1,6 +1,7 @@
 //! Fits to fixed trees, through the public interface.
 
 mod fitting;
+mod loci;
 mod terms;
 
 use skyshoe_genealogy::{Events, LogLinear, simulate_events};

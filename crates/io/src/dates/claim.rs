@@ -95,6 +95,7 @@ impl Claim<'_> {
             timing.youngest_age = Some(0.0 - agreement.origin);
             "ages before present".to_owned()
         } else if !agreement.confirms && options.time_unit.is_none() {
+            timing.bare_date = Some(agreement.origin);
             "dates, but too alike to show the unit of time (for a calendar, give --time-unit)"
                 .to_owned()
         } else if YEARS.contains(&agreement.origin) {
@@ -102,6 +103,7 @@ impl Claim<'_> {
             timing.unit = Some(found.unit.clone());
             format!("dates, with branch lengths in {}", found.unit)
         } else {
+            timing.bare_date = Some(agreement.origin);
             "times that run forwards, but are not years of the calendar".to_owned()
         };
         notices.push(format!(

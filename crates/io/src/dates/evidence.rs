@@ -72,8 +72,8 @@ impl Evidence<'_> {
         Ok(Timing {
             calendar: Some(Calendar::new(last_date, TimeUnit::Years)?),
             unit: Some(TimeUnit::Years),
-            youngest_age: None,
             confirmed: true,
+            ..Timing::default()
         })
     }
 

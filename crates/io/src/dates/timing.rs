@@ -8,6 +8,8 @@ pub(crate) struct Timing {
     pub(crate) unit: Option<TimeUnit>,
     /// The age before present of age 0.
     pub(crate) youngest_age: Option<f64>,
+    /// The youngest tip's date as written, where the dates give no calendar.
+    pub(crate) bare_date: Option<f64>,
     /// Dates showed that the branch lengths are times.
     pub(crate) confirmed: bool,
 }
@@ -32,7 +34,7 @@ impl Timing {
     }
 
     /// Adds what the user said, which comes before what the file suggests.
-    pub(super) fn with_options(
+    pub(crate) fn with_options(
         mut self,
         options: &Options,
         notices: &mut Vec<String>,

@@ -2,6 +2,7 @@
 
 mod ages;
 pub(crate) mod json;
+mod loci;
 mod newick;
 mod prepare;
 mod raw;
@@ -17,7 +18,7 @@ use sample::Reference;
 use stream::{Ending, for_each_tree};
 
 use crate::limits::MAX_KEPT_TIPS;
-use crate::{Error, Format, Genealogy, Input, Inspection, Options, Result, Source};
+use crate::{Error, Format, Genealogy, Input, Inspection, Options, Result, Source, TreesAre};
 
 /// A file whose trees have been counted.
 struct TreeFile {
@@ -44,7 +45,13 @@ pub(crate) fn inspect(
 
     let is_cut = |file: &TreeFile| file.ending == Ending::WithinTree;
     let is_one = trees == 1 && !files.iter().any(is_cut);
-    let mut verdict = if is_one || options.pick_tree.is_some() {
+    let are_loci = options.trees_are == Some(TreesAre::Loci);
+    let mut verdict = if are_loci && is_one {
+        first.and_then(|one| loci::single(one, options))
+    } else if are_loci {
+        drop(first);
+        loci::several(&mut files, trees, preparation, options)
+    } else if is_one || options.pick_tree.is_some() {
         first.map(|one| Input::new(Genealogy::Tree(one.tree), one.timing, one.notices))
     } else if options.trees_are.is_none() {
         Err(Error::refused(&name, several_trees(trees)))
@@ -95,7 +102,7 @@ fn count(sources: Vec<(Source, Format)>, wanted: usize) -> Result<Census> {
 
 fn several_trees(trees: usize) -> String {
     format!(
-        "the input has several trees ({trees} complete). If they are alternatives for the same samples, as from BEAST, MrBayes or RevBayes, give --trees-are posterior: each is fitted and the fits are pooled. To use one alone, give --pick-tree N. Trees of different loci or introductions are not alternatives: fit them one at a time"
+        "the input has several trees ({trees} complete). If they are alternatives for the same samples, as from BEAST, MrBayes or RevBayes, give --trees-are posterior: each is fitted and the fits are pooled. If they are unlinked loci or separate introductions, give --trees-are loci: they are fitted together, and their evidence adds up. To use one alone, give --pick-tree N"
     )
 }
 

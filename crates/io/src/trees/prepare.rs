@@ -66,6 +66,15 @@ impl<'a> Preparation<'a> {
         })
     }
 
+    /// The same lists and tables, under other options.
+    pub(super) fn with_options(self, options: &'a Options) -> Self {
+        Self { options, ..self }
+    }
+
+    pub(super) fn has_node_data(&self) -> bool {
+        self.node_data.is_some()
+    }
+
     /// Describes a tree, and says whether it can be analysed. `name` places it in messages.
     pub(super) fn run(&self, raw: RawTree, name: &str) -> Result<(Shape, Result<Prepared>)> {
         let mut built = self.build(raw, name)?;

@@ -6,6 +6,7 @@ use std::path::Path;
 use skyshoe_checks::{
     Check, Posterior, Window, check_sampling, check_sequences, standard_discrepancies,
 };
+use skyshoe_inference::Genealogies;
 use skyshoe_io::Time;
 use skyshoe_report::{Figure, ReplicatePlot, Table, significant};
 use skyshoe_stats::{Seed, quantile};
@@ -50,9 +51,12 @@ impl<'a> Assessment<'a> {
     /// Runs the standard checks on the current rayon pool.
     ///
     /// # Errors
-    /// If a window is reversed or empty, or there are fewer than two draws.
+    /// If a window is reversed or empty, the run is of loci, or there are fewer than two draws.
     pub fn new(run: &'a Run, options: &CheckOptions) -> Result<Self, Error> {
         let fit = run.fit();
+        if let Genealogies::Loci(_) = fit.genealogies() {
+            return Err(Error::Loci);
+        }
         let calendar = run.timescale().calendar.as_ref();
         let age = |time: &Time| Ok(time.age(calendar, fit.events().root_height())?);
         let windows = options.windows.iter().map(|period| period.window(age));

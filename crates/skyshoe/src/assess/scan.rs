@@ -9,7 +9,7 @@ use crate::Run;
 const DRAWS: usize = 1000;
 
 impl Run {
-    /// The search for periods in which the model fails. `None` if there are too few draws for one.
+    /// The search for periods in which the model fails. `None` for loci, or too few draws.
     pub fn scan(&self) -> Option<&Scan> {
         let search = || {
             let draws = self.fit().paired_draws(DRAWS);

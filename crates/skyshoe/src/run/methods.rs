@@ -1,6 +1,6 @@
 //! A paragraph for the methods section of a paper.
 
-use skyshoe_inference::{Family, Genealogies, Order};
+use skyshoe_inference::{Family, FittedLoci, Genealogies, Order};
 use skyshoe_report::significant;
 
 use super::Run;
@@ -47,7 +47,7 @@ impl Run {
     }
 
     fn data_in_words(&self) -> String {
-        let tips = self.fit.events().tips();
+        let tips = self.fit.tips();
         if self.fit.phylogenies().is_some() {
             let model = self.fit.settings().substitution;
             return format!(
@@ -58,6 +58,7 @@ impl Run {
             (Some(skyshoe_io::TreesAre::Posterior), _) => {
                 format!("posterior trees of {tips} tips, fitted one by one and pooled,")
             }
+            (_, Genealogies::Loci(loci)) => loci_in_words(loci, tips),
             (_, Genealogies::Sampled(_)) => format!(
                 "a dated tree of {tips} tips, sampling the coalescent times that it left unresolved,"
             ),
@@ -87,4 +88,19 @@ impl Run {
             significant(zeta),
         )
     }
+}
+
+fn loci_in_words(loci: &FittedLoci, tips: usize) -> String {
+    let mut words = match loci.events.len() {
+        1 => format!("a dated tree of {tips} tips,"),
+        count => format!("dated trees of {count} unlinked loci, with {tips} tips in all,"),
+    };
+    if loci.ploidy.iter().any(|&factor| factor != 1.0) {
+        let factors: Vec<String> = loci.ploidy.iter().map(f64::to_string).collect();
+        words += &format!(" scaled for ploidy ({}),", factors.join(", "));
+    }
+    if loci.sampled {
+        words += " sampling the coalescent times left unresolved,";
+    }
+    words
 }

@@ -24,6 +24,10 @@ impl Run {
     pub(super) fn setting(&self) -> String {
         let (root, near) = match self.fit.genealogies() {
             Genealogies::Fixed(events) => (events.root_height(), "at"),
+            Genealogies::Loci(loci) => {
+                let near = if loci.sampled { "near" } else { "at" };
+                (self.fit.events().root_height(), near)
+            }
             Genealogies::Sampled(trees) => {
                 let mut roots: Vec<f64> =
                     trees.iter().map(|(_, tree)| tree.root_height()).collect();
@@ -32,11 +36,14 @@ impl Run {
             }
         };
         let cells = self.fit.grid().cells();
-
+        let (loci, oldest) = match self.fit.loci().len() {
+            1 => (String::new(), ""),
+            loci => (format!(" in {loci} loci"), "oldest "),
+        };
         format!(
-            "{} on {} tips and {cells} cell{}; the root is {near} {}.",
+            "{} on {} tips{loci} and {cells} cell{}; the {oldest}root is {near} {}.",
             self.fit.name(),
-            self.fit.events().tips(),
+            self.fit.tips(),
             if cells == 1 { "" } else { "s" },
             self.timescale().describe(root, root / 100.0),
         )

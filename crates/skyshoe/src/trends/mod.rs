@@ -59,13 +59,9 @@ impl<'a> Trends<'a> {
             return Err(invalid("an abrupt change must be more than 1-fold"));
         }
         let (fit, grid) = (run.fit(), run.fit().grid());
-        let draws = fit
-            .paired_draws(DRAWS)
-            .into_iter()
-            .map(|(log_ne, _)| log_ne);
         let history = History {
             midpoints: grid.midpoints(),
-            draws: draws.collect(),
+            draws: fit.spaced_draws(DRAWS),
         };
         // An open cell has no midpoint to measure from.
         let has_data =
