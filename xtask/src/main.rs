@@ -8,6 +8,7 @@ mod layers;
 mod overhead;
 mod polytomies;
 mod reference;
+mod sequences;
 mod speed;
 mod stress;
 mod studies;
@@ -32,6 +33,7 @@ enum Task {
     /// What a default fit spends on diagnostics, figures and files
     Overhead,
     Checks(checks::Args),
+    Sequences(sequences::Args),
 }
 
 /// A name, and a check that takes seconds.
@@ -46,6 +48,7 @@ const VALIDATIONS: &[Validation] = &[
     ("soft polytomies", polytomies::validate),
     ("the simulator", studies::validate),
     ("power of the scan", checks::validate),
+    ("alignments", sequences::validate),
 ];
 
 fn main() -> Result<()> {
@@ -64,5 +67,6 @@ fn main() -> Result<()> {
         Task::Studies(args) => args.run(),
         Task::Overhead => overhead::run(),
         Task::Checks(args) => args.run(),
+        Task::Sequences(args) => args.run(),
     }
 }

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod collapsed;
+mod deformation;
 mod elliptical;
 mod error;
 mod extensions;
@@ -16,6 +17,7 @@ mod snapshot;
 mod trace;
 
 pub use collapsed::Collapsed;
+pub use deformation::{Deformation, Towards};
 pub use elliptical::Elliptical;
 pub use error::Error;
 pub use extensions::{Covariate, Extensions, Response, Sampling};
@@ -24,6 +26,6 @@ pub use likelihood::Likelihood;
 #[cfg(feature = "nuts")]
 pub use nuts::{Adaptation, Nuts};
 pub use runner::{Kept, Pause, Process, Progress, Run, Stage, run, run_with_pauses};
-pub use sampler::{Chains, FieldSampler, Start, Target, Towards};
+pub use sampler::{Chains, FieldSampler, Start, Target};
 pub use schedule::{Effort, Schedule};
 pub use snapshot::Snapshot;

@@ -137,15 +137,6 @@ impl Start<'_> {
     }
 }
 
-/// A direction in time.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Towards {
-    /// To older cells.
-    Past,
-    /// To younger cells.
-    Present,
-}
-
 /// A group of Markov chains on one field, advanced together.
 pub trait Chains: Send {
     /// Advances every chain by one transition that leaves the posterior unchanged.
@@ -174,11 +165,10 @@ pub trait Chains: Send {
         Err(Error::FixedDataOnly)
     }
 
-    /// Moves a lone chain's whole trajectory by one cell, for a joint move with a sampled tree, and
-    /// gives the log of the prior ratio. The opposite shift undoes it.
+    /// Deforms a lone chain's trajectory, and gives the log of the prior ratio.
     ///
-    /// A sampler that cannot do this gives `None`, and is only slower for it.
-    fn shift(&mut self, _towards: Towards) -> Option<f64> {
+    /// A sampler that cannot gives `None` and changes nothing. Sampled trees then mix more slowly.
+    fn deform(&mut self, _deformation: &crate::Deformation) -> Option<f64> {
         None
     }
 

@@ -172,7 +172,7 @@ impl LatentTree for PhylogenyChain {
     }
 
     fn update_jointly(&mut self, grid: &Grid, field: &mut dyn Chains, rng: &mut Random) {
-        self.shift_with_field(grid, field, rng);
+        self.move_with_field(grid, field, rng);
     }
 
     fn counts(&self, grid: &Grid) -> CellCounts {

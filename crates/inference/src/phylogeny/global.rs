@@ -36,7 +36,9 @@ impl PhylogenyChain {
         moves.along(0, tuning);
         moves.stretch(tuning);
         for direction in 1..moves.chain.state.directions.steps.len() {
-            if moves.rng.random_bool(PARAMETER_SHARE) {
+            // The clock and the tree's length hold each other, so the clock moves every time.
+            let is_clock = direction == 1 && moves.chain.problem.space.has_free_clock();
+            if is_clock || moves.rng.random_bool(PARAMETER_SHARE) {
                 moves.along(direction, tuning);
             }
         }

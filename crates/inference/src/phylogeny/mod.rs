@@ -6,6 +6,7 @@ mod data;
 mod error;
 mod fit;
 mod global;
+mod joint;
 mod likelihood;
 mod local;
 mod parameters;
@@ -13,7 +14,6 @@ mod parsimony;
 mod phylogenies;
 mod proposals;
 mod settings;
-mod shift;
 mod start;
 #[cfg(test)]
 mod tests;

@@ -107,7 +107,9 @@ fn rescalings_match_simulation_only_with_their_jacobians() {
         stretch(tree, rng.random_range(1..4), rng.random_range(-1.0..1.0))
     };
     let warped = |tree: &BinaryTree, rng: &mut Random| {
-        warp(tree, rng.random_range(0.5..2.5), rng.random_range(0.5..2.5))
+        let [from, to] =
+            [(); 2].map(|()| [0.1, rng.random_range(0.5..2.5), rng.random_range(2.5..3.5)]);
+        warp(tree, &from, &to)
     };
     assert_needs_its_correction(&prior, &direct, &warped, &any_walk);
     assert_needs_its_correction(&prior, &direct, &scaled, &any_walk);
@@ -254,14 +256,14 @@ fn with_no_data_a_fit_gives_the_joint_prior() {
     for order in [Order::First, Order::Second] {
         let settings = Settings {
             order,
-            cells: Some(6),
+            cells: Some(9),
             cutoff: Some(1.5),
-            zeta: Some(0.05),
+            zeta: Some(if order == Order::First { 0.1 } else { 0.02 }),
             level_mean: Some(0.5),
             level_sd: 0.3,
             substitution: "jc".parse().unwrap(),
             clock_rate: Some(1.0),
-            draws: Some(5000),
+            draws: Some(3000),
             thin: Some(1),
             seed: Some(5),
             ..Settings::default()
@@ -297,7 +299,7 @@ fn with_no_data_a_fit_gives_the_joint_prior() {
 fn moderate(draws: impl Iterator<Item = (Vec<f64>, f64)>) -> Vec<Vec<f64>> {
     let rows: Vec<Vec<f64>> = draws
         .filter(|(log_ne, _)| log_ne.iter().all(|value| value.abs() < 2.0))
-        .map(|(log_ne, root)| vec![log_ne[0], log_ne[1] - log_ne[0], log_ne[2], log_ne[5], root])
+        .map(|(log_ne, root)| vec![log_ne[0], log_ne[1] - log_ne[0], log_ne[4], log_ne[8], root])
         .collect();
     (0..5)
         .map(|column| rows.iter().map(|row| row[column]).collect())

@@ -207,12 +207,12 @@ impl<S: Simd, M: Message<S>> Chains for LaneChains<S, M> {
         values.map(|lanes| lanes[chain]).collect()
     }
 
-    fn shift(&mut self, towards: crate::Towards) -> Option<f64> {
+    fn deform(&mut self, deformation: &crate::Deformation) -> Option<f64> {
         // Covariates and sampling times are tied to the calendar.
         if self.terms.len() > 1 || self.state.hyper.len() > 1 {
             return None;
         }
-        let log_ratio = self.state.shift(&self.prior, towards);
+        let log_ratio = self.state.deform(&self.prior, deformation)?;
         self.refresh();
         Some(log_ratio)
     }
