@@ -8,6 +8,7 @@ mod recipe;
 mod results;
 mod sampling;
 mod scenario;
+mod sequencing;
 mod study;
 
 pub use error::{Error, Result};
@@ -16,6 +17,7 @@ pub use recipe::{Cycles, Growth, Listed, Recipe};
 pub use results::{Difference, Group, Mean, MethodSummary, Missing, Results};
 pub use sampling::Sampling;
 pub use scenario::Scenario;
+pub use sequencing::Sequencing;
 pub use study::{
     Cost, Example, Measure, MeasureResult, Method, PredictiveChecks, Progress, Row, Shard,
     ShiftTest, SlurmJob, Study, Trial, WindowAccuracy,

@@ -7,7 +7,7 @@ use skyshoe_io::{Source, Table};
 use crate::catalogue::{shared, through};
 use crate::error::ensure;
 use crate::scenario::Curve;
-use crate::{Error, Result, Sampling, Scenario};
+use crate::{Error, Result, Sampling, Scenario, Sequencing};
 
 /// A scenario as a design file or a command line describes it.
 ///
@@ -39,6 +39,8 @@ pub struct Recipe {
     pub sampling_times: Option<Listed<f64>>,
     /// Where the open cell starts. If it is infinite, cells run to the root.
     pub cutoff: Option<f64>,
+    /// Sequences to evolve along each tree, and to fit in its place.
+    pub sequences: Option<Sequencing>,
 }
 
 /// Values written in place, or kept in a table.
@@ -90,7 +92,9 @@ impl Recipe {
             .cutoff
             .or(cutoff)
             .filter(|&cutoff| cutoff != f64::INFINITY);
-        Scenario::from_curve(&self.name, curve, self.sampling(&usual, folder)?)?.with_cutoff(cutoff)
+        Scenario::from_curve(&self.name, curve, self.sampling(&usual, folder)?)?
+            .with_cutoff(cutoff)?
+            .with_sequencing(self.sequences)
     }
 
     fn own_curve(&self, folder: &Path) -> Result<Option<Curve>> {

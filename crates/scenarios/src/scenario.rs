@@ -2,10 +2,11 @@ use std::fmt;
 use std::sync::Arc;
 
 use skyshoe_genealogy::{Demography, Events, Grid, Smooth, Tree, simulate_events};
+use skyshoe_inference::Data;
 use skyshoe_stats::Seed;
 
 use crate::error::ensure;
-use crate::{Result, Sampling};
+use crate::{Result, Sampling, Sequencing};
 
 pub(crate) type Curve = Arc<dyn Demography + Send + Sync>;
 
@@ -17,6 +18,7 @@ pub struct Scenario {
     sampling: Sampling,
     sampling_weights: Option<Smooth>,
     cutoff: Option<f64>,
+    sequencing: Option<Sequencing>,
 }
 
 impl Scenario {
@@ -42,6 +44,7 @@ impl Scenario {
             curve,
             sampling,
             cutoff: None,
+            sequencing: None,
         })
     }
 
@@ -49,7 +52,8 @@ impl Scenario {
     pub fn with_sampling(mut self, sampling: Sampling) -> Result<Self> {
         self.sampling_weights = sampling.weights(&self.curve)?;
         self.sampling = sampling;
-        Ok(self)
+        let sequencing = self.sequencing;
+        self.with_sequencing(sequencing)
     }
 
     /// The same scenario with another number of tips, and the same share of them at time 0.
@@ -67,6 +71,19 @@ impl Scenario {
         }
         self.cutoff = cutoff;
         Ok(self)
+    }
+
+    /// Evolves sequences along each tree. A study then fits those, and not the true times.
+    pub fn with_sequencing(self, sequencing: Option<Sequencing>) -> Result<Self> {
+        sequencing
+            .map(|sequencing| sequencing.model(self.tips()))
+            .transpose()?;
+        Ok(Self { sequencing, ..self })
+    }
+
+    /// How sequences evolve, if the data are sequences.
+    pub fn sequencing(&self) -> Option<&Sequencing> {
+        self.sequencing.as_ref()
     }
 
     /// The name, which labels a study's rows and picks its random streams.
@@ -120,6 +137,16 @@ impl Scenario {
             .draw(weights, &mut seed.child("samples").rng());
         let mut rng = seed.child("coalescences").rng();
         Ok(simulate_events(&samples, self.demography(), &mut rng)?)
+    }
+
+    /// Simulates what a study fits: sequences if the scenario has them, and otherwise the times.
+    pub fn simulate_data(&self, seed: Seed) -> Result<Data> {
+        Ok(match &self.sequencing {
+            Some(sequencing) => sequencing
+                .simulate(&self.simulate_tree(seed)?, seed)?
+                .into(),
+            None => self.simulate(seed)?.into(),
+        })
     }
 
     /// Simulates a tree, whose times are those that [`Scenario::simulate`] gives for this seed.

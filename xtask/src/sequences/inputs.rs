@@ -25,7 +25,7 @@ pub fn run() -> Result<()> {
             Some("faulkner/bison_2013_taxa.txt"),
             (152, 602, 0, 5e4..6e4),
         ),
-        ("baltic/zika.fa", None, (283, 10_269, 58, 4.0..6.0)),
+        ("baltic/zika.fa", None, (283, 10_269, 57, 4.0..6.0)),
         (
             "beast-mcmc/Dengue4.env.nex",
             None,
@@ -44,7 +44,7 @@ pub fn run() -> Result<()> {
         (
             "treetime-examples/h3n2_na_20.phylip",
             None,
-            (19, 1407, 3, 13.0..14.0),
+            (19, 1407, 2, 13.0..14.0),
         ),
     ] {
         let options = Options {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use skyshoe::files::NewDirectory;
 use skyshoe::report::significant;
-use skyshoe::scenarios::{Listed, Recipe, Scenario, Study};
+use skyshoe::scenarios::{Listed, Recipe, Scenario, Sequencing, Study};
 use skyshoe::simulation::{DATA_SET_FILES, write_data_set};
 
 use crate::{Outcome, console};
@@ -42,6 +42,23 @@ pub struct Args {
     /// A table whose `time` column has the age of every tip
     #[arg(long, value_name = "FILE", group = "sampling")]
     sampling_times: Option<PathBuf>,
+    /// Also evolve sequences of this length along the tree: alignment.fasta and ages.tsv
+    #[arg(
+        long,
+        value_name = "L",
+        requires = "clock_rate",
+        conflicts_with = "design"
+    )]
+    sites: Option<usize>,
+    /// Their substitutions per site per unit of time
+    #[arg(long, value_name = "R", requires = "sites")]
+    clock_rate: Option<f64>,
+    /// Their ratio of transition to transversion rates [default: 4]
+    #[arg(long, value_name = "K", requires = "sites")]
+    kappa: Option<f64>,
+    /// The shape of their gamma distribution of rates [default: one rate for all sites]
+    #[arg(long, value_name = "A", requires = "sites")]
+    gamma_shape: Option<f64>,
     /// Random seed [default: the design's, or random and recorded]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
@@ -99,6 +116,16 @@ impl Args {
             sampling_end: self.sampling_end,
             sampling_power: self.sampling_power,
             sampling_times: self.sampling_times.clone().map(Listed::File),
+            sequences: self
+                .sites
+                .zip(self.clock_rate)
+                .map(|(sites, clock_rate)| Sequencing {
+                    sites,
+                    clock_rate,
+                    kappa: self.kappa,
+                    gamma_shape: self.gamma_shape,
+                    frequencies: None,
+                }),
             ..Recipe::default()
         }
     }

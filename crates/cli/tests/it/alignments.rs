@@ -131,6 +131,39 @@ fn identical_undated_sequences_need_only_a_clock_rate() {
 }
 
 #[test]
+fn simulated_sequences_are_fitted_alone_and_in_a_study() {
+    let sandbox = Sandbox::new();
+    sandbox.run(
+        "simulate constant --tips 12 --sites 500 --clock-rate 0.02 --seed 1 --out data",
+        0,
+    );
+    sandbox.run(
+        &format!("fit data/alignment.fasta --dates data/ages.tsv --out run {BRIEF}"),
+        3,
+    );
+    let rate = sandbox.summary("run")["parameters"]["clock_rate"]["median"]
+        .as_f64()
+        .unwrap();
+    assert!((0.015..0.025).contains(&rate), "{rate}");
+    sandbox.refuses(
+        "simulate constant --sites 0 --clock-rate 0.02 --out none",
+        "sites must be",
+    );
+
+    sandbox.write(
+        "design.toml",
+        "seed = 1\nreplicates = 1\n\
+         [[scenario]]\nname = 'constant'\ntips = 12\nsequences = { sites = 500, clock_rate = 0.02 }\n\
+         [fit]\ncells = 10\nchains = 1\nwarmup = 100\ndraws = 60\n",
+    );
+    sandbox.run("simulate constant --design design.toml --out exported", 0);
+    assert!(sandbox.read("exported/alignment.fasta") == sandbox.read("data/alignment.fasta"));
+    sandbox.run("study run design.toml --out study", 3);
+    sandbox.command("study collect study").output().unwrap();
+    assert!(sandbox.column::<f64>("study/results.tsv", "mad")[0] < 1.5);
+}
+
+#[test]
 fn the_shipped_settings_are_valid() {
     let sandbox = Sandbox::new();
     sandbox.write(

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use skyshoe_checks::{Posterior, Window, standard_discrepancies};
-use skyshoe_inference::Fit;
+use skyshoe_inference::{Fit, Genealogies};
 use skyshoe_stats::Seed;
 
 use crate::error::ensure;
@@ -63,7 +63,15 @@ impl Measure for Standard {
 
     fn measure(&self, trial: &Trial) -> MeasureResult {
         let (fit, accuracy) = (trial.fit, trial.recovery().accuracy());
-        let waic = Posterior::new(fit.grid(), &fit.paired_draws(WAIC_DRAWS))?.waic()?;
+        let waic = match fit.genealogies() {
+            Genealogies::Fixed(_) => {
+                Posterior::new(fit.grid(), &fit.paired_draws(WAIC_DRAWS))?
+                    .waic()?
+                    .estimate()
+                    .value
+            }
+            Genealogies::Sampled(_) => f64::NAN,
+        };
         let summaries = fit.summaries();
         let log_likelihood = fit.draws().position("log_likelihood");
         let p_eff = log_likelihood.map_or(f64::NAN, |i| 2.0 * summaries[i].sd.powi(2));
@@ -83,7 +91,7 @@ impl Measure for Standard {
             accuracy.masv,
             accuracy.tmasv,
             accuracy.roughness,
-            waic.estimate().value,
+            waic,
             p_eff,
             max_r_hat,
             min_ess,

@@ -217,6 +217,11 @@ fn is_occupied(directory: &Path) -> io::Result<bool> {
 fn fingerprint(scenario: &Scenario) -> u64 {
     let curve = scenario.demography();
     let mut text = format!("{:?} {:?}", scenario.sampling(), scenario.cutoff());
+    text.extend(
+        scenario
+            .sequencing()
+            .map(|sequencing| format!(" {sequencing:?}")),
+    );
     for step in -80..=80 {
         let age = curve.advance(0.0, (f64::from(step) / 4.0).exp2());
         text += &format!(" {age:.8e}");

@@ -143,7 +143,7 @@ impl Study {
     fn fill(&self, slot: Slot, row: &mut Row) -> Result<(), Box<dyn std::error::Error>> {
         let (scenario, method) = (&self.scenarios[slot.scenario], &self.methods[slot.method]);
         let data_seed = scenario.replicate_seed(self.seed, row.replicate);
-        let data = scenario.simulate(data_seed)?.into();
+        let data = scenario.simulate_data(data_seed)?;
         let seed = data_seed.child("method").child(&method.name());
         let start = ThreadTime::now();
         let fit = method.model(scenario, seed.child("fit"))?.fit(&data)?;

@@ -3,27 +3,35 @@
 use crate::Error;
 use crate::files::{NewDirectory, Tsv};
 use crate::genealogy::Tree;
-use crate::io::{write_events, write_newick};
+use crate::io::{write_events, write_fasta, write_newick};
 use crate::scenarios::Scenario;
 
-/// The files that [`write_data_set`] adds.
-pub const DATA_SET_FILES: [&str; 4] = ["tree.nwk", "events.tsv", "truth.tsv", "simulation.tsv"];
+/// The files that [`write_data_set`] may add.
+pub const DATA_SET_FILES: [&str; 6] = [
+    "tree.nwk",
+    "events.tsv",
+    "truth.tsv",
+    "alignment.fasta",
+    "ages.tsv",
+    "simulation.tsv",
+];
 
 const TRUTH_STEPS: usize = 2000;
 
 /// Simulates the data set that a study with this `seed` has as this `replicate`, and commits its
-/// tree, its events, the true curve and a record of the seed to `directory`.
+/// tree, its events, the true curve, any sequences and a record of the seed to `directory`.
 pub fn write_data_set(
     scenario: &Scenario,
     seed: u64,
     replicate: usize,
     mut directory: NewDirectory,
 ) -> Result<Tree, Error> {
-    let tree = scenario.simulate_tree(scenario.replicate_seed(seed, replicate))?;
+    let stream = scenario.replicate_seed(seed, replicate);
+    let tree = scenario.simulate_tree(stream)?;
     let events = tree.events().map_err(crate::scenarios::Error::from)?;
     let end = events.root_height().max(scenario.cutoff().unwrap_or(0.0));
 
-    let [newick, times, truth, record] = DATA_SET_FILES;
+    let [newick, times, truth, fasta, ages, record] = DATA_SET_FILES;
     directory.write_with(newick, |file| write_newick(&tree, file))?;
     directory.write_with(times, |file| write_events(&events, file))?;
     directory.write_with(truth, |file| {
@@ -31,6 +39,15 @@ pub fn write_data_set(
         let mut points = scenario.truth(end, TRUTH_STEPS).into_iter();
         points.try_for_each(|(time, size)| table.numbers([time, size])?.end_row())
     })?;
+    if let Some(sequencing) = scenario.sequencing() {
+        let data = sequencing.simulate(&tree, stream)?;
+        directory.write_with(fasta, |file| write_fasta(data.alignment(), file))?;
+        directory.write_with(ages, |file| {
+            let mut table = Tsv::new(file, ["name", "age"])?;
+            let mut rows = data.alignment().names().iter().zip(data.ages());
+            rows.try_for_each(|(name, &[age, _])| table.text(name)?.number(age)?.end_row())
+        })?;
+    }
     directory.write_with(record, |file| {
         Tsv::new(file, ["scenario", "tips", "seed", "replicate", "version"])?
             .text(scenario.name())?
