@@ -92,6 +92,11 @@ pub fn read(paths: &[impl AsRef<Path>], options: &Options) -> Result<Input> {
 /// Describes input, even if it must be refused. Only what cannot be read at all is an error.
 pub fn inspect(sources: Vec<Source>, options: &Options) -> Result<Inspection> {
     options.validate()?;
+    if options.age_field.is_some() {
+        return Err(Error::Option(
+            "--age-field applies only to alignments; for a tree, give --dates".into(),
+        ));
+    }
     let mut node_data = options.node_data.as_ref().map(Source::open).transpose()?;
     let alone = sources.len() == 1;
     let mut tree_files = Vec::new();

@@ -33,6 +33,11 @@ fn inspect_describes_an_alignment() {
 }
 
 #[test]
+fn sampling_times_cannot_be_modelled_while_some_are_unknown() {
+    with_alignment().refuses("fit in.fasta --out run --preferential", "exact dates");
+}
+
+#[test]
 fn a_run_on_sequences_can_be_moved_checked_and_read_back() {
     let sandbox = with_alignment();
     sandbox.run(&format!("fit in.fasta --out run --threads 2 {BRIEF}"), 3);
@@ -158,7 +163,7 @@ fn simulated_sequences_are_fitted_alone_and_in_a_study() {
     );
     sandbox.run("simulate constant --design design.toml --out exported", 0);
     assert!(sandbox.read("exported/alignment.fasta") == sandbox.read("data/alignment.fasta"));
-    sandbox.run("study run design.toml --out study", 3);
+    sandbox.run("study run design.toml --out study", 0);
     sandbox.command("study collect study").output().unwrap();
     assert!(sandbox.column::<f64>("study/results.tsv", "mad")[0] < 1.5);
 }

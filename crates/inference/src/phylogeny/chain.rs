@@ -29,6 +29,9 @@ const SAMPLE_FROM_PATTERNS: usize = 400;
 /// times less, because changes fall mostly on fast sites, and because parsimony is only a guide.
 const GUIDE_TEMPERING: f64 = 13.0;
 
+/// The most memory that all chains' partial likelihoods may take.
+const MOST_GIGABYTES: f64 = 16.0;
+
 /// What all chains share.
 #[derive(Debug)]
 pub(super) struct Problem {
@@ -49,6 +52,10 @@ impl Problem {
         if stated.is_none() && !data.is_serial() {
             return Err(AlignmentError::NoTimeScale);
         }
+        if settings.preferential.is_some() && data.ages().iter().any(|range| range[0] < range[1]) {
+            return Err(AlignmentError::PartialDates);
+        }
+        let patterns = data.alignment().patterns().len();
         let rough = Start::new(data, stated.and_then(Distribution::centre), &mut seed.rng());
         let clock = stated.unwrap_or(Distribution::LogNormal {
             median: rough.clock_rate,
@@ -58,17 +65,21 @@ impl Problem {
             Ancestors::Summed => false,
             Ancestors::Sampled => true,
             Ancestors::Auto => {
-                rough.divergence < SAMPLE_BELOW_DIVERGENCE
-                    && data.alignment().patterns().len() >= SAMPLE_FROM_PATTERNS
+                rough.divergence < SAMPLE_BELOW_DIVERGENCE && patterns >= SAMPLE_FROM_PATTERNS
             }
         };
+        let numbers = 4 * settings.substitution.gamma_categories.unwrap_or(1) + 1;
+        let gigabytes =
+            (settings.chains * data.alignment().tips()) as f64 * (patterns * numbers) as f64 * 8e-9;
+        if !samples_ancestors && gigabytes > MOST_GIGABYTES {
+            return Err(AlignmentError::TooLarge(gigabytes));
+        }
         Ok(Self {
             data: data.clone(),
             space: Space {
                 settings: settings.clone(),
                 clock,
             },
-
             change_weight: (GUIDE_TEMPERING * rough.divergence).min(0.5),
             samples_ancestors,
         })
