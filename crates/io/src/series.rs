@@ -65,9 +65,6 @@ pub fn read_series(source: &mut Source, origin: TimeOrigin<'_>) -> Result<Vec<Se
             "several columns hold times; keep one, called \"date\" or \"age\"",
         ));
     };
-    if let Some(row) = table.rows().find(|row| row.cells().count() > header.len()) {
-        return Err(row.error("this row has more cells than the header; name every column, and write numbers as 1234.5"));
-    }
     let ages = if AGE_COLUMNS.contains(&header[time].as_str()) {
         let ages = table.numbers(time)?.into_iter();
         ages.map(|age| age - origin.youngest_age.unwrap_or(0.0))

@@ -5,6 +5,7 @@ mod checks;
 mod degenerate;
 mod extensions;
 mod fit;
+mod formats;
 mod inputs;
 mod loci;
 mod plot;

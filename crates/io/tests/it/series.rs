@@ -41,7 +41,10 @@ fn a_doubtful_table_is_refused_with_the_cause() {
         ("date,cases\n01/02/2020,1\n01/03/2020,2\n", "--date-order"),
         ("date,cases\n2020-01-01,1\n2020-02-30,2\n", "line 3"),
         ("date,cases\n2020-01-01,many\n", "\"many\" is not a number"),
-        ("date,cases\n2020-01-01,1\n2020-02-01,1,200\n", "more cells"),
+        (
+            "date,cases\n2020-01-01,1\n2020-02-01,1,200\n",
+            "3 cells under 2",
+        ),
     ] {
         let error = read(text).unwrap_err().to_string();
         assert!(

@@ -14,11 +14,12 @@ use crate::error::ensure;
 use crate::{Error, Result, Scenario};
 
 const FILE: &str = "study.json";
+const FORMAT_VERSION: u32 = 1;
 
 /// All that decides a study's results, and all that collecting them needs.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Plan {
-    version: String,
+    format_version: u32,
     pub seed: u64,
     pub replicates: usize,
     pub scenarios: Vec<PlannedScenario>,
@@ -62,7 +63,7 @@ impl Plan {
             settings: method.settings.clone(),
         });
         Self {
-            version: env!("CARGO_PKG_VERSION").into(),
+            format_version: FORMAT_VERSION,
             seed: study.seed,
             replicates: study.replicates,
             scenarios: scenarios.collect(),
@@ -84,10 +85,11 @@ impl Plan {
             bytes => bytes.map_err(Error::file("read", &path))?,
         };
         let plan = serde_json::from_slice::<Self>(&bytes).ok();
+        let plan = plan.filter(|plan| plan.format_version == FORMAT_VERSION);
         let plan = plan.filter(|plan| (1..=Study::MAX_FITS).contains(&plan.fits()));
         ensure!(
             plan.is_some(),
-            "{} is damaged, or was written by another version of skyshoe",
+            "{} is damaged, or was written by a newer skyshoe",
             path.display()
         );
         Ok(plan)
@@ -130,7 +132,7 @@ impl Plan {
     /// design is never mistaken for one of this.
     pub fn key(&self, slot: Slot) -> u64 {
         let parts = (
-            (&self.version, self.seed, &self.measures, &self.columns),
+            (self.seed, &self.measures, &self.columns),
             &self.scenarios[slot.scenario],
             &self.methods[slot.method],
         );
@@ -141,9 +143,7 @@ impl Plan {
     fn change_from(&self, old: &Self) -> Option<String> {
         let scenario = old.scenarios.iter().find(|s| !self.scenarios.contains(s));
         let method = old.methods.iter().find(|m| !self.methods.contains(m));
-        Some(if old.version != self.version {
-            format!("it was started by skyshoe {}", old.version)
-        } else if old.seed != self.seed {
+        Some(if old.seed != self.seed {
             format!("the seed was {}", old.seed)
         } else if old.replicates > self.replicates {
             format!("it had {} replicates", old.replicates)

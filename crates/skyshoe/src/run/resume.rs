@@ -10,7 +10,7 @@ use skyshoe_inference::phylogeny::{Checkpoint, Checkpoints};
 use skyshoe_inference::{Model, Settings};
 
 use super::directory::{damaged, spare_inputs};
-use super::summary::VERSION;
+use super::summary::FORMAT_VERSION;
 use super::{Existing, Run};
 use crate::{Dataset, Error, files};
 
@@ -35,7 +35,7 @@ pub enum Earlier {
 
 #[derive(Serialize, Deserialize)]
 struct Saved {
-    version: String,
+    format_version: u32,
     settings: Settings,
     hash: String,
     checkpoint: Checkpoint,
@@ -81,13 +81,7 @@ impl Destination {
         let hash = &dataset.provenance.hash;
         let mut resumed = None;
         if let Some(saved) = self.checkpoint()? {
-            self.adopt(
-                &mut settings,
-                hash,
-                &saved.settings,
-                &saved.hash,
-                &saved.version,
-            )?;
+            self.adopt(&mut settings, hash, &saved.settings, &saved.hash)?;
             resumed = Some(saved.checkpoint);
         } else if self.resume && !files::is_vacant(&self.directory)? {
             let run = Run::open(&self.directory)?;
@@ -96,7 +90,6 @@ impl Destination {
                 hash,
                 run.fit.settings(),
                 &run.provenance.hash,
-                VERSION,
             )?;
             return Ok(run);
         }
@@ -130,7 +123,13 @@ impl Destination {
     /// The checkpoint to resume from, if there is one and it is wanted.
     fn checkpoint(&self) -> Result<Option<Saved>, Error> {
         let read = |path: &Path| -> Result<Saved, Box<dyn std::error::Error>> {
-            Ok(serde_json::from_slice(&fs::read(path)?)?)
+            let saved: Saved = serde_json::from_slice(&fs::read(path)?)?;
+            match saved.format_version {
+                FORMAT_VERSION => Ok(saved),
+                later => {
+                    Err(format!("it has format version {later}, and needs a newer skyshoe").into())
+                }
+            }
         };
         let file = Some(self.file()).filter(|file| self.resume && file.exists());
         let saved = file.map(|file| read(&file)).transpose();
@@ -144,7 +143,6 @@ impl Destination {
         hash: &str,
         earlier: &Settings,
         earlier_hash: &str,
-        version: &str,
     ) -> Result<(), Error> {
         settings.seed = settings.seed.or(earlier.seed);
         let [now, then] = [settings, earlier].map(|settings| serde_json::json!(settings));
@@ -154,7 +152,6 @@ impl Destination {
             .flatten()
             .find(|&(key, value)| now[key] != *value);
         let difference = match changed {
-            _ if version != VERSION => format!("was made by version {version}"),
             _ if hash != earlier_hash => "had other data".into(),
             Some((key, serde_json::Value::Null)) => format!("did not set {key}"),
             Some((key, value)) => format!("had {key} = {value}"),
@@ -182,7 +179,7 @@ impl Checkpoints for Writer<'_> {
     fn save(&mut self, checkpoint: Checkpoint) -> Result<(), String> {
         let (start, file) = (Instant::now(), self.destination.file());
         let saved = Saved {
-            version: VERSION.into(),
+            format_version: FORMAT_VERSION,
             settings: self.settings.clone(),
             hash: self.hash.into(),
             checkpoint,
