@@ -10,11 +10,15 @@ import itertools
 import math
 import sys
 
-import msprime  # type: ignore[import-untyped]
+import msprime
 
 
 def boom_bust(time: float) -> float:
-    return 0.4 + 0.25 * math.sin((5.5 - time) / 3) + 0.75 * math.exp(-((time - 5) ** 2) / 0.4)
+    return (
+        0.4
+        + 0.25 * math.sin((5.5 - time) / 3)
+        + 0.75 * math.exp(-((time - 5) ** 2) / 0.4)
+    )
 
 
 # Points (age, Ne), joined by straight lines in log Ne.
@@ -30,8 +34,12 @@ def demography(points: list[tuple[float, float]]) -> msprime.Demography:
     for (start, size), (end, end_size) in itertools.pairwise(points):
         if end > start:
             rate = math.log(size / end_size) / (end - start)
-            model.add_population_parameters_change(start, initial_size=size, growth_rate=rate)
-    model.add_population_parameters_change(points[-1][0], initial_size=points[-1][1], growth_rate=0)
+            model.add_population_parameters_change(
+                start, initial_size=size, growth_rate=rate
+            )
+    model.add_population_parameters_change(
+        points[-1][0], initial_size=points[-1][1], growth_rate=0
+    )
     return model
 
 
@@ -48,7 +56,13 @@ def main() -> None:
         tree = trees.first()
         joins = sorted(trees.nodes_time[tips:])
         external = sum(tree.branch_length(tip) for tip in range(tips))
-        row = [joins[0], joins[len(joins) // 2], joins[-1], tree.total_branch_length, external]
+        row = [
+            joins[0],
+            joins[len(joins) // 2],
+            joins[-1],
+            tree.total_branch_length,
+            external,
+        ]
         print(*row, sep="\t")
 
 

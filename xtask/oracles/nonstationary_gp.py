@@ -21,7 +21,9 @@ def correlation(times: NDArray[np.float64]) -> NDArray[np.float64]:
     matern = np.zeros_like(distance)
     for rate, weight in zip(rates, weights / weights.sum(), strict=True):
         matern += weight * np.exp(-SMOOTHNESS * distance / rate)
-    result: NDArray[np.float64] = np.outer(scale, scale) ** 0.25 / np.sqrt(mean_scale) * matern
+    result: NDArray[np.float64] = (
+        np.outer(scale, scale) ** 0.25 / np.sqrt(mean_scale) * matern
+    )
     return result
 
 
@@ -32,7 +34,9 @@ def main() -> None:
     sizes = np.zeros_like(times)
     while sizes.min() <= 0:
         sizes = 0.55 + factor @ rng.standard_normal(times.size)
-    print("// Written by xtask/oracles/nonstationary_gp.py: Ne at times 0, 0.05, ..., 12.\n[")
+    print(
+        "// Written by xtask/oracles/nonstationary_gp.py: Ne at times 0, 0.05, ..., 12.\n["
+    )
     for row in range(0, sizes.size, 12):
         print("    " + " ".join(f"{size:.4f}," for size in sizes[row : row + 12]))
     print("]")

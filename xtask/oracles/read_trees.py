@@ -3,7 +3,7 @@
 import sys
 import time
 
-import dendropy  # type: ignore[import-untyped]
+import dendropy
 
 
 def seconds(path: str, schema: str) -> float:
