@@ -14,6 +14,7 @@ pub enum Statistic {
     /// The share of sites with a single base.
     InvariantSites,
     /// Tajima's (1989) D; 0 where it is undefined, with no variable site or under four sequences.
+    /// A pair of sequences does not differ at a site where either is ambiguous.
     TajimasD,
     /// The number of sites with two bases, one of which is seen once.
     Singletons,
@@ -73,7 +74,8 @@ fn tajimas_d(alignment: &Alignment) -> f64 {
     {
         let pairs = |count: usize| (count * count.saturating_sub(1)) as f64;
         segregating += 1.0;
-        diversity += 1.0 - counts.map(pairs).iter().sum::<f64>() / pairs(counts.iter().sum());
+        let differing = pairs(counts.iter().sum()) - counts.map(pairs).iter().sum::<f64>();
+        diversity += differing / pairs(alignment.tips());
     }
     if segregating == 0.0 || alignment.tips() < 4 {
         return 0.0;

@@ -26,7 +26,7 @@ const PUBLISHED: [[f64; 4]; 5] = [
 /// The runs are kept in target/sequences; delete them to fit again.
 #[derive(clap::Args)]
 pub struct Args {
-    #[arg(value_enum, default_values = ["hcv", "bison"])]
+    #[arg(value_enum, default_values = ["bison", "hcv"])]
     cases: Vec<Case>,
 }
 
