@@ -70,7 +70,7 @@ impl Measure for Standard {
                     .estimate()
                     .value
             }
-            Genealogies::Sampled(_) => f64::NAN,
+            Genealogies::Sampled(_) | Genealogies::Loci(_) => f64::NAN,
         };
         let summaries = fit.summaries();
         let log_likelihood = fit.draws().position("log_likelihood");
