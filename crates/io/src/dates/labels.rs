@@ -39,7 +39,7 @@ enum Kind {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Place {
-    /// The longest date, and of several the last.
+    /// The longest date, and of several the last, but a recent year before an earlier one.
     Fullest,
     FromEnd(usize),
     FromStart(usize),
@@ -95,7 +95,13 @@ impl LabelField {
 impl Place {
     fn of<'a>(self, parts: &[&'a str]) -> Option<&'a str> {
         match self {
-            Self::Fullest => parts.iter().max_by_key(|part| part.len()),
+            // Beside a year alone, a position such as 1409 is as long, and often later in the label.
+            Self::Fullest => parts.iter().max_by_key(|part| {
+                (
+                    part.len(),
+                    ("1900".."2100").contains(*part) || part.len() > 4,
+                )
+            }),
             Self::FromEnd(n) => parts.iter().nth_back(n),
             Self::FromStart(n) => parts.get(n),
         }

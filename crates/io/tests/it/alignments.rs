@@ -105,6 +105,11 @@ fn faults_name_their_cause() {
 #[test]
 fn days_are_exact_and_months_and_years_are_ranges() {
     let text = named(["a|2017-07-02", "b|2016", "c|2017-01"]);
+    let ranged = named(["a|2017-07-02|1-1409", "b|2016|1-1409", "c|2017-01|1-1409"]);
+    assert_eq!(
+        sequences(&ranged, &Options::default()).1,
+        sequences(&text, &Options::default()).1
+    );
     let (_, ages) = sequences(&text, &Options::default());
     let expected = [0.0, 0.0, 0.5, 1.5, 0.5 - 31.0 / 365.0, 0.5];
     approx::assert_abs_diff_eq!(ages.as_flattened(), &expected[..], epsilon = 1e-9);
