@@ -95,6 +95,24 @@ impl Axis {
     }
 }
 
+/// Negates the first coefficient, the power of preferential sampling, and shifts the next, its
+/// intercept. The proposal is symmetric, so the log Hastings ratio that it returns is zero.
+///
+/// Where the samples say more than the tree, the field turned upside down explains them as well
+/// under the opposite power, and no sequence of small steps leads from one mode to the other.
+#[inline(always)]
+pub(super) fn mirror<S: Simd>(
+    coefficients: &mut [Lanes<S>],
+    random: &mut LaneRandom<S>,
+) -> Lanes<S> {
+    let power = coefficients[0];
+    coefficients[0] = -power;
+    if let Some(intercept) = coefficients.get_mut(1) {
+        *intercept += random.uniform().mul_add(2.0, -1.0) * power;
+    }
+    splat(power.simd, 0.0)
+}
+
 /// Sums of the hyperparameters and of their products over a window.
 pub(super) struct AxisSums<S: Simd> {
     values: Vec<Lanes<S>>,

@@ -52,6 +52,11 @@ impl Link {
             .map(|(size, prior)| (0.1 / size).min(prior.precision().sqrt().recip()))
     }
 
+    /// The place of the power among the coefficients.
+    pub fn power_index(&self) -> Option<usize> {
+        self.power.map(|_| self.covariates.len())
+    }
+
     /// Sets each term's slope and offsets.
     #[simd]
     pub fn apply<S: Simd>(&self, simd: S, coefficients: &[Lanes<S>], terms: &mut [Term<S>]) {

@@ -5,6 +5,7 @@ use fearless_simd_macros::simd;
 use rand::RngExt;
 use skyshoe_priors::FieldPrior;
 
+use super::axes::mirror;
 use super::chains::LaneChains;
 use super::link::Link;
 use super::local_scales::{self, Context};
@@ -15,6 +16,9 @@ use super::state_space::{Message, Site};
 use super::term::Term;
 use super::tuning::Plan;
 use crate::simd::{Lanes, each, exp, ln, splat};
+
+/// The share of the power's steps that change its sign.
+const MIRRORS: f64 = 0.2;
 
 /// Everything that a transition overwrites before it reads.
 pub(super) struct Workspace<S: Simd, M: Message<S>> {
@@ -215,12 +219,20 @@ impl<S: Simd, M: Message<S>> LaneChains<S, M> {
     /// One Metropolis-Hastings step of the proposal's hyperparameters, with the field integrated out.
     #[simd]
     fn update_hyper(&mut self, simd: S, plan: Plan, axis: usize) {
+        let is_power = self
+            .link
+            .power_index()
+            .is_some_and(|index| index + 1 == axis);
+        let mirrored = (is_power && self.chooser.random_bool(MIRRORS)).then_some(axis);
         let (work, axis) = (&mut self.work, &mut self.tuning.axes[axis]);
         let (old, new) = (&mut work.proposal.hyper, &mut work.trial_hyper);
         new.copy_from_slice(old);
         let cautious = plan.boldness < 1.0;
         let leap = plan.leap && axis.can_leap() && !cautious;
-        let mut log_ratio = axis.propose(new, leap, plan.boldness.sqrt(), &mut self.random);
+        let mut log_ratio = match mirrored {
+            Some(power) => mirror(&mut new[power..], &mut self.random),
+            None => axis.propose(new, leap, plan.boldness.sqrt(), &mut self.random),
+        };
 
         let scale_prior = |log_scale| self.prior.global_scale().log_density(log_scale);
         log_ratio += each(new[0], scale_prior) - each(old[0], scale_prior);
@@ -256,7 +268,7 @@ impl<S: Simd, M: Message<S>> LaneChains<S, M> {
             work.sites.log_constant =
                 accepted.select(work.trial_sites.log_constant, work.sites.log_constant);
         }
-        if !leap && !cautious && !self.warmup.is_over() {
+        if !leap && !cautious && mirrored.is_none() && !self.warmup.is_over() {
             axis.learn_stride(self.warmup.average.share(accepted), self.warmup.gain());
         }
     }
