@@ -87,6 +87,11 @@ impl Design {
                 "the skygrid prior has no zeta; leave it out, or choose the gmrf prior".into(),
             ));
         }
+        if settings.prior == Family::Skygrid && settings.cells == Some(1) {
+            return Err(Error::Settings(
+        "on one cell nothing informs the skygrid's scale; use more cells, or the gmrf prior".into(),
+    ));
+        }
         terms::check(settings)?;
         let field_only = Settings {
             preferential: None,

@@ -123,6 +123,14 @@ fn contradictory_settings_are_refused_before_any_data() {
         ),
         (
             Settings {
+                prior: Family::Skygrid,
+                cells: Some(1),
+                ..default()
+            },
+            "one cell",
+        ),
+        (
+            Settings {
                 zeta: Some(-1.0),
                 ..default()
             },
