@@ -122,7 +122,7 @@ fn a_covariate_is_integrated_over() {
 fn three_tips(settings: Settings) -> Result<MarginalLikelihood> {
     let events = Events::new(vec![0.0; 3], vec![0.5, 1.0])?;
     let settings = Settings {
-        cells: Some(1),
+        cells: settings.cells.or(Some(1)),
         seed: Some(1),
         ..settings
     };
@@ -144,6 +144,7 @@ fn a_fit_gives_the_density_of_the_times() {
 fn an_improper_prior_is_refused() {
     let refusal = three_tips(Settings {
         prior: Family::Skygrid,
+        cells: Some(2),
         ..Settings::default()
     });
     assert!(refusal.unwrap_err().to_string().contains("improper"));
