@@ -4,9 +4,11 @@ use anyhow::{Result, ensure};
 use rand::RngExt;
 use rayon::prelude::*;
 use skyshoe::genealogy::{CellCounts, Events, Grid, Piecewise, simulate_events};
-use skyshoe::inference::{Data, Fit, MODELS, Model, Order, SamplerKind, Settings};
+use skyshoe::inference::{
+    Data, Fit, Locus, MODELS, Model, Order, Polytomies, SamplerKind, Settings,
+};
 use skyshoe::priors::{FieldPrior, Level};
-use skyshoe::stats::Seed;
+use skyshoe::stats::{Random, Seed};
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 const CELLS: usize = 30;
@@ -75,10 +77,8 @@ pub fn is_representable(events: &Events, grid: &Grid) -> bool {
     events.root_height() < 1e12 && waits.all(|wait| wait > 1e-11)
 }
 
-/// Draws a truth and a data set from it, and fits them; `None` if the data set is discarded.
-fn trial(settings: &Settings, seed: Seed) -> Result<Option<(Fit, Vec<Truth>)>> {
-    let ((grid, prior), mut rng) = (design(settings)?, seed.rng());
-    let field = prior.sample(&mut rng)?;
+/// The times of a genealogy whose size is `ploidy` times Ne; `None` if floating point cannot hold them.
+fn simulate(grid: &Grid, log_ne: &[f64], ploidy: f64, rng: &mut Random) -> Result<Option<Events>> {
     let samples: Vec<f64> = (0..TIPS)
         .map(|tip| {
             if tip < 10 {
@@ -89,15 +89,51 @@ fn trial(settings: &Settings, seed: Seed) -> Result<Option<(Fit, Vec<Truth>)>> {
         })
         .collect();
     // Beyond these sizes, a wait is lost in rounding or never ends, just as it is at them.
-    let finite: Vec<f64> = field
-        .log_ne
+    let finite: Vec<f64> = log_ne
         .iter()
-        .map(|log_ne| log_ne.clamp(-300.0, 300.0))
+        .map(|log_ne| log_ne.clamp(-300.0, 300.0) + ploidy.ln())
         .collect();
-    let events = simulate_events(&samples, &Piecewise::new(&grid, &finite)?, &mut rng)?;
-    if !is_representable(&events, &grid) {
-        return Ok(None);
+    let events = simulate_events(&samples, &Piecewise::new(grid, &finite)?, rng)?;
+    Ok(is_representable(&events, grid).then_some(events))
+}
+
+/// A trial on three loci, one of them a quarter of the size. The four models take turns.
+pub fn loci_trial(seed: Seed) -> Result<Option<(Fit, Vec<Truth>)>> {
+    let rng = &mut seed.rng();
+    let (family, order) = MODELS[rng.random_range(0..MODELS.len())];
+    let settings = Settings {
+        polytomies: Polytomies::Hard,
+        seed: Some(seed.child("fit").value()),
+        ..settings(family, order, 60)
+    };
+    let (grid, prior) = design(&settings)?;
+    let (field, mut loci) = (prior.sample(rng)?, Vec::new());
+    for ploidy in [1.0, 1.0, 0.25] {
+        let Some(events) = simulate(&grid, &field.log_ne, ploidy, rng)? else {
+            return Ok(None);
+        };
+        loci.push(Locus {
+            ploidy,
+            ..events.random_tree(rng).into()
+        });
     }
+    let truths = vec![
+        ("log_ne_15".into(), field.log_ne[14]),
+        ("global_scale".into(), field.global_scale),
+    ];
+    Ok(Some((
+        Model::new(settings)?.fit(&Data::Loci(loci))?,
+        truths,
+    )))
+}
+
+/// Draws a truth and a data set from it, and fits them; `None` if the data set is discarded.
+fn trial(settings: &Settings, seed: Seed) -> Result<Option<(Fit, Vec<Truth>)>> {
+    let ((grid, prior), mut rng) = (design(settings)?, seed.rng());
+    let field = prior.sample(&mut rng)?;
+    let Some(events) = simulate(&grid, &field.log_ne, 1.0, &mut rng)? else {
+        return Ok(None);
+    };
     let mut truths: Vec<Truth> = [1, CELLS / 2, CELLS]
         .map(|cell| (format!("log_ne_{cell}"), field.log_ne[cell - 1]))
         .into();

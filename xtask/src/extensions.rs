@@ -1,4 +1,4 @@
-//! Covariates and preferential sampling: calibration, what they gain, and what they cost.
+//! Covariates, preferential sampling and loci: calibration, what they gain, and what they cost.
 
 use std::sync::Arc;
 
@@ -219,6 +219,7 @@ fn calibrate(data_sets: usize) -> Result<()> {
     let all = VARIANTS
         .iter()
         .map(|&variant| p_values(variant.0, data_sets, |seed| trial(variant, seed)));
+    let all = all.chain([p_values("loci", data_sets, calibration::loci_trial)]);
     ensure_uniform(&all.collect::<Result<Vec<_>>>()?.concat())
 }
 
@@ -308,9 +309,15 @@ fn seasonal(data_sets: u64) -> Result<()> {
 
 fn speed() -> Result<()> {
     let data = Data::from(seasonal_events(1.5, Seed::new(2027))?);
-    let rate = |settings: &Settings| rate(settings, &(Arc::new(Collapsed) as _), &data, 0.6);
+    let locus = |index| {
+        Ok(seasonal_events(1.5, Seed::new(2027 + index))?
+            .random_tree(&mut Seed::new(index).rng())
+            .into())
+    };
+    let loci = Data::Loci((0..3).map(locus).collect::<Result<_>>()?);
+    let rate = |settings: &Settings, data| rate(settings, &(Arc::new(Collapsed) as _), data, 0.6);
     println!(
-        "| Model | ESS per second | {} |",
+        "| Model | ESS per second | {} | three loci |",
         VARIANTS.map(|variant| variant.0).join(" | ")
     );
     for (prior, order) in MODELS {
@@ -321,15 +328,15 @@ fn speed() -> Result<()> {
             seed: Some(1),
             ..Settings::default()
         };
-        let plain = rate(&settings)?;
+        let plain = rate(&settings, &data)?;
         print!("| {} | {plain:.0} |", prior.name(order));
         for variant in VARIANTS {
             print!(
                 " {:.2} |",
-                rate(&extended(settings.clone(), variant)?)? / plain
+                rate(&extended(settings.clone(), variant)?, &data)? / plain
             );
         }
-        println!();
+        println!(" {:.2} |", rate(&settings, &loci)? / plain);
     }
     Ok(())
 }
