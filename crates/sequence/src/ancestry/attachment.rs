@@ -13,7 +13,7 @@
 use rand::{Rng, RngExt};
 
 use super::{Ancestry, Difference, merge, state_of};
-use crate::substitution::Matrix;
+use crate::substitution::{Matrix, draw};
 use crate::{Bases, Phylogeny};
 
 /// The nodes around a joint.
@@ -100,7 +100,7 @@ impl Ancestry {
             let can_stay = std::mem::take(&mut weights[usual][usual]) > 0.0;
             let departure: f64 = weights.as_flattened().iter().sum();
             if !can_stay || rng.random::<f64>() * rate * total < departure {
-                let outcome = super::draw(weights.as_flattened(), rng);
+                let outcome = draw(weights.as_flattened(), rng);
                 for (list, state) in drawn.iter_mut().zip([outcome / 4, outcome % 4]) {
                     list.extend((state != usual).then_some(Difference(site as u32, 1 << state)));
                 }

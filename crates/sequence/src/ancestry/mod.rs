@@ -6,7 +6,7 @@ mod whole;
 
 use std::sync::Arc;
 
-use rand::{Rng, RngExt};
+use rand::Rng;
 use serde::{Deserialize, Serialize};
 
 use self::observed::Observed;
@@ -86,9 +86,15 @@ impl Ancestry {
 
     /// Returns to a saved history of the same alignment, and the model that went with it.
     pub fn restore(&mut self, history: History, model: SiteModel) {
-        self.categories = categories(&model);
-        (self.history, self.model) = (history, model);
+        self.history = history;
+        self.set_model(model);
         self.count_classes();
+    }
+
+    /// Takes a model, and keeps all that has been sampled.
+    pub fn set_model(&mut self, model: SiteModel) {
+        self.categories = categories(&model);
+        self.model = model;
     }
 
     fn count_classes(&mut self) {
@@ -149,16 +155,4 @@ fn merge<const N: usize>(
 #[inline]
 fn state_of(bits: u8) -> usize {
     bits.trailing_zeros() as usize & 3
-}
-
-/// An index drawn in proportion to the weights, of which at least one must be positive.
-#[inline]
-fn draw(weights: &[f64], rng: &mut impl Rng) -> usize {
-    let target = rng.random::<f64>() * weights.iter().sum::<f64>();
-    let (mut below, mut index) = (0.0, 0);
-    for weight in &weights[..weights.len() - 1] {
-        below += weight;
-        index += usize::from(below <= target);
-    }
-    index
 }

@@ -2,8 +2,9 @@
 
 use rand::{Rng, RngExt};
 
-use super::{Ancestry, Difference, categories, draw, merge, state_of};
-use crate::substitution::Matrix;
+use super::{Ancestry, Difference, categories, merge, state_of};
+use crate::mapping::{Ends, Jumps, Substitutions};
+use crate::substitution::{Matrix, draw, matrix};
 use crate::{Phylogeny, SiteModel};
 
 impl Ancestry {
@@ -23,13 +24,47 @@ impl Ancestry {
     /// Takes a model, and draws each site's rate category given the sequences.
     pub fn reset(&mut self, tree: &impl Phylogeny, model: SiteModel, rng: &mut impl Rng) {
         let sites = self.weigh_categories(tree, &model);
-        self.categories = categories(&model);
-        self.model = model;
+        self.set_model(model);
         let width = self.categories.len();
         for (category, &row) in self.history.categories.iter_mut().zip(&sites.rows) {
             *category = draw(&sites.weights[row as usize * width..][..width], rng) as u8;
         }
         self.count_classes();
+    }
+
+    /// Draws the substitutions on the branch above each node, given the sequences at its ends.
+    ///
+    /// The time taken grows with the substitutions expected, so check first that the tree is not
+    /// absurdly long.
+    pub fn draw_substitutions(
+        &self,
+        tree: &impl Phylogeny,
+        rng: &mut impl Rng,
+    ) -> Vec<Substitutions> {
+        let (jumps, consensus) = (Jumps::new(&self.model), &self.data.consensus);
+        let diagonal = |class: &[f64; 4]| matrix(|from, to| f64::from(from == to) * class[from]);
+        let unchanged: Vec<Ends> = self.classes.iter().map(diagonal).collect();
+        let mut ends = unchanged.clone();
+        let branch = |(node, differences): (usize, &Vec<Difference>)| {
+            let Some(parent) = tree.parent(node) else {
+                return Substitutions::default();
+            };
+            ends.copy_from_slice(&unchanged);
+            let inherited = &self.history.differences[parent];
+            merge([inherited, differences], consensus, |site, bits| {
+                let ([from, to], usual) = (bits.map(state_of), usize::from(consensus[site] & 3));
+                let ends = &mut ends[usize::from(self.history.categories[site])];
+                ends[usual][usual] -= 1.0;
+                ends[from][to] += 1.0;
+            });
+            jumps.branch(&ends, tree.age(parent) - tree.age(node), rng)
+        };
+        self.history
+            .differences
+            .iter()
+            .enumerate()
+            .map(branch)
+            .collect()
     }
 
     /// Draws the whole history of a few sites, picked at random from those where several tips

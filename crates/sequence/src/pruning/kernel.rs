@@ -14,7 +14,7 @@ use crate::substitution::Matrix;
 /// Partials are scaled up when they fall below this power of two. The product of three that are just
 /// above it, each across a very short branch, is still a normal number.
 const SCALE_BITS: u64 = 200;
-const SCALE_BELOW: f64 = f64::from_bits((1023 - SCALE_BITS) << 52);
+pub(super) const SCALE_BELOW: f64 = f64::from_bits((1023 - SCALE_BITS) << 52);
 
 /// The likelihood of one side of a branch, given the state at that end.
 #[derive(Debug, Clone, Copy)]

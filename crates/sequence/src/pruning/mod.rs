@@ -1,5 +1,6 @@
 //! The tuned likelihood.
 
+mod ancestors;
 mod kernel;
 mod packed;
 

@@ -2,5 +2,6 @@
 
 mod alignment;
 mod likelihood;
+mod mapping;
 mod simulation;
 mod support;
