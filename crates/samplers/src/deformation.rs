@@ -18,7 +18,8 @@ pub enum Deformation {
     Shift(Towards),
     /// Moves the values of these cells by one. The youngest cell, or two at order 2, cannot move.
     ShiftWithin(Range<usize>, Towards),
-    /// Adds to the increment into a cell other than the youngest: at order 1, to log Ne from there back.
+    /// Adds to the increment into a cell: at order 1, to log Ne from there back. In the youngest cell,
+    /// adds to every log Ne.
     Lift(usize, f64),
 }
 

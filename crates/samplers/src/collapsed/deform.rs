@@ -21,12 +21,11 @@ impl<S: Simd> State<S> {
             Deformation::ShiftWithin(cells, towards) => {
                 self.turn(cells.start - 1..cells.end.checked_sub(1)?, *towards)?
             }
-            Deformation::Lift(cell, amount) => {
-                *self.path.increments.get_mut(cell.checked_sub(1)?)? += *amount
-            }
+            Deformation::Lift(0, amount) => self.path.log_ne[0] += *amount,
+            Deformation::Lift(cell, amount) => *self.path.increments.get_mut(cell - 1)? += *amount,
         }
         let (increments, log_ne) = (&self.path.increments, &mut self.path.log_ne);
-        let mut change = increments[0] * 0.0;
+        let mut change = log_ne[0] * 0.0;
         for (cell, (step, &increment)) in prior.steps().iter().zip(increments).enumerate() {
             change = change * step.carry + increment;
             log_ne[cell + 1] = log_ne[cell] + change;

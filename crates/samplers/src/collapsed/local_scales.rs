@@ -11,7 +11,7 @@ use super::smoother::{Pass, Smoother};
 use super::state::Scales;
 use super::state_space::{Evidence, Message, Site};
 use super::tuning::Resolution;
-use crate::simd::{LaneRandom, Lanes, rough_exp, splat};
+use crate::simd::{LaneRandom, Lanes, LogProduct, rough_exp, splat};
 
 /// A local scale is a jump, and worth moving, only above this.
 const LEAST_JUMP: f64 = 10.0;
@@ -251,4 +251,30 @@ pub(super) fn update<S: Simd, M: Message<S>>(
     messages[0] = pass.message;
     smoother.log_evidence = pass.log_evidence(context.prior.level());
     *source = random;
+}
+
+/// Writes the local scales that go with a new global scale, and returns their log prior ratio and Jacobian.
+///
+/// Holding them fixed would rescale every jump, and the data allow that little. So what follows the
+/// global scale is x + x², where x is an increment's scale over what the data can tell from zero:
+/// small ones follow it fully, and jumps only as its square root.
+#[simd]
+pub(super) fn follow<S: Simd>(
+    simd: S,
+    resolutions: &[Resolution],
+    old: &Scales<S>,
+    global: Lanes<S>,
+    new: &mut [Lanes<S>],
+) -> Lanes<S> {
+    let (factor, mut ratio) = (global / old.global * 4.0, LogProduct::new(simd));
+
+    for ((new, &local), resolution) in new.iter_mut().zip(&old.local).zip(resolutions) {
+        let size = local * old.global * resolution.noise.recip();
+        let root = factor.mul_add(size.mul_add(size, size), 1.0).sqrt();
+        *new = local * size.mul_add(2.0, 2.0) / (root + 1.0);
+        ratio.multiply(
+            local.mul_add(local, 1.0) * size.mul_add(2.0, 1.0) / (new.mul_add(*new, 1.0) * root),
+        );
+    }
+    ratio.ln()
 }

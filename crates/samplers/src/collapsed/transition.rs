@@ -20,6 +20,10 @@ use crate::simd::{Lanes, each, exp, ln, splat};
 /// The share of the power's steps that change its sign.
 const MIRRORS: f64 = 0.2;
 
+/// Given the local scales, the global one can be far narrower than the margin that a leap draws
+/// from, so only this share of its leaps are kept.
+const HORSESHOE_LEAPS: f64 = 0.6;
+
 /// Everything that a transition overwrites before it reads.
 pub(super) struct Workspace<S: Simd, M: Message<S>> {
     pub proposal: State<S>,
@@ -29,6 +33,7 @@ pub(super) struct Workspace<S: Simd, M: Message<S>> {
     innovations: Vec<Lanes<S>>,
     // A step of the hyperparameters is tried out in these.
     trial_hyper: Vec<Lanes<S>>,
+    trial_local: Vec<Lanes<S>>,
     trial_sites: FieldSites<S>,
     trial_smoother: Smoother<S, M>,
 }
@@ -46,6 +51,7 @@ impl<S: Simd, M: Message<S>> Workspace<S, M> {
             sites: sites.clone(),
             innovations: state.path.log_ne.clone(),
             trial_hyper: state.hyper.clone(),
+            trial_local: state.scales.local.clone(),
             trial_sites: sites,
             trial_smoother: Smoother::new(simd, prior.cells()),
         }
@@ -181,12 +187,11 @@ impl<S: Simd, M: Message<S>> LaneChains<S, M> {
     /// The horseshoe's local scales, between two steps of the global scale.
     #[inline(always)]
     fn update_scales(&mut self, simd: S, plan: Plan) {
-        // Given the local scales, the global one is far narrower than the margin that a leap draws from.
-        let walk = Plan {
-            leap: false,
+        let global = Plan {
+            leap: plan.leap && self.chooser.random_bool(HORSESHOE_LEAPS),
             ..plan
         };
-        self.update_hyper(simd, walk, 0);
+        self.update_hyper(simd, global, 0);
         let steps = self.prior.steps().len();
         let length = (plan.boldness * steps as f64).ceil() as usize;
         let Workspace {
@@ -213,7 +218,7 @@ impl<S: Simd, M: Message<S>> LaneChains<S, M> {
             filters,
             &mut self.random,
         );
-        self.update_hyper(simd, walk, 0);
+        self.update_hyper(simd, global, 0);
     }
 
     /// One Metropolis-Hastings step of the proposal's hyperparameters, with the field integrated out.
@@ -223,6 +228,7 @@ impl<S: Simd, M: Message<S>> LaneChains<S, M> {
             .link
             .power_index()
             .is_some_and(|index| index + 1 == axis);
+        let moves_global = axis == 0 && self.prior.has_local_scales();
         let mirrored = (is_power && self.chooser.random_bool(MIRRORS)).then_some(axis);
         let (work, axis) = (&mut self.work, &mut self.tuning.axes[axis]);
         let (old, new) = (&mut work.proposal.hyper, &mut work.trial_hyper);
@@ -252,14 +258,24 @@ impl<S: Simd, M: Message<S>> LaneChains<S, M> {
             &work.sites
         };
         let (global, scales) = (exp(new[0]), &mut work.proposal.scales);
+        let mut local = &scales.local;
+        if moves_global {
+            let resolutions = &self.tuning.resolutions;
+            log_ratio +=
+                local_scales::follow(simd, resolutions, scales, global, &mut work.trial_local);
+            local = &work.trial_local;
+        }
         work.trial_smoother
-            .smooth(simd, &self.prior, &sites.cells, global, &scales.local);
+            .smooth(simd, &self.prior, &sites.cells, global, local);
         log_ratio += (work.trial_smoother.log_evidence + sites.log_constant)
             - (work.smoother.log_evidence + work.sites.log_constant);
 
         let accepted = ln(self.random.uniform()).simd_lt(log_ratio);
         blend(accepted, new, old);
         scales.global = accepted.select(global, scales.global);
+        if moves_global {
+            blend(accepted, &work.trial_local, &mut scales.local);
+        }
         work.smoother.adopt(accepted, &work.trial_smoother);
         if sites_move {
             for (site, trial) in work.sites.cells.iter_mut().zip(&work.trial_sites.cells) {
