@@ -9,6 +9,14 @@ pub trait LatentTree: Send {
     /// Sweeps of the field to each update of the tree: more than one where the tree costs far more.
     const FIELD_SWEEPS: usize = 1;
 
+    /// The updates of the tree in one sweep of the whole model.
+    fn rounds(&self) -> usize {
+        1
+    }
+
+    /// Is called before each of those, counting from 0.
+    fn begin_round(&mut self, _round: usize, _rng: &mut Random) {}
+
     /// Moves the tree given log Ne in each cell. Proposals may adapt only while `tuning`.
     fn update(&mut self, grid: &Grid, log_ne: &[f64], tuning: bool, rng: &mut Random);
 

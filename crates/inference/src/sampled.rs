@@ -43,10 +43,10 @@ impl<'a, T: LatentTree> Joint<'a, T> {
     ) -> Result<Self> {
         let likelihood = likelihood(tree.counts(&design.grid))?.0;
         let seeds = &[seed.child("field")];
-        let field =
-            design
-                .target(&likelihood)
-                .start(&*model.sampler, seeds, warmup * T::FIELD_SWEEPS)?;
+        let field_warmup = warmup * tree.rounds() * T::FIELD_SWEEPS;
+        let field = design
+            .target(&likelihood)
+            .start(&*model.sampler, seeds, field_warmup)?;
         let tips = likelihood.events().iter().sum::<f64>() as usize + 1;
         Ok(Self {
             tree,
@@ -93,15 +93,19 @@ impl<T: LatentTree> Process for Joint<'_, T> {
     }
 
     fn step(&mut self) -> Result<()> {
-        (0..T::FIELD_SWEEPS).try_for_each(|_| self.field.sweep())?;
-        self.field.read(0, &mut self.log_ne);
-        self.tree
-            .update(self.grid, &self.log_ne, self.warmup > 0, &mut self.rng);
-        self.tree
-            .update_jointly(self.grid, &mut *self.field, &mut self.rng);
+        for round in 0..self.tree.rounds() {
+            self.tree.begin_round(round, &mut self.rng);
+            (0..T::FIELD_SWEEPS).try_for_each(|_| self.field.sweep())?;
+            self.field.read(0, &mut self.log_ne);
+            self.tree
+                .update(self.grid, &self.log_ne, self.warmup > 0, &mut self.rng);
+            self.tree
+                .update_jointly(self.grid, &mut *self.field, &mut self.rng);
+            self.likelihood = likelihood(self.tree.counts(self.grid))?.0;
+            self.field.set_likelihood(&self.likelihood)?;
+        }
         self.warmup = self.warmup.saturating_sub(1);
-        self.likelihood = likelihood(self.tree.counts(self.grid))?.0;
-        Ok(self.field.set_likelihood(&self.likelihood)?)
+        Ok(())
     }
 
     fn record(&self, chain: usize, row: &mut [f64]) {

@@ -29,6 +29,10 @@ const SAMPLE_FROM_PATTERNS: usize = 400;
 /// times less, because changes fall mostly on fast sites, and because parsimony is only a guide.
 const GUIDE_TEMPERING: f64 = 13.0;
 
+/// The rounds in a sweep with summed, and with sampled, ancestors. The substitutions hold the ages
+/// less where the sequences are closer, so more quick rounds pay there.
+const ROUNDS: [usize; 2] = [10, 20];
+
 /// The most memory that all chains' partial likelihoods may take.
 const MOST_GIGABYTES: f64 = 16.0;
 
@@ -97,18 +101,6 @@ pub(super) struct State {
     pub directions: Directions,
 }
 
-impl State {
-    /// The coordinates after a step along one of the directions.
-    pub fn coordinates_along(&self, direction: usize, step: f64) -> Vec<f64> {
-        let slopes = &self.directions.vectors[direction][1..];
-        self.coordinates
-            .iter()
-            .zip(slopes)
-            .map(|(old, slope)| old + step * slope)
-            .collect()
-    }
-}
-
 /// A Markov chain on the tree and on how sequences evolve along it, given the population's size.
 #[derive(Debug, Clone)]
 pub(super) struct PhylogenyChain {
@@ -118,6 +110,8 @@ pub(super) struct PhylogenyChain {
     pub point: Point,
     pub likelihood: Likelihood,
     pub parsimony: Parsimony,
+    /// Whether this is a quick round, but the tree is too long to have one.
+    is_resting: bool,
 }
 
 impl PhylogenyChain {
@@ -163,7 +157,31 @@ impl PhylogenyChain {
             likelihood: Likelihood::new(pruner, ancestry),
             parsimony: Parsimony::new(data.alignment(), 2),
             problem,
+            is_resting: false,
         })
+    }
+
+    /// The coordinates after a step along one of the directions. Given the substitutions, only the
+    /// clock follows.
+    pub fn coordinates_along(&self, direction: usize, step: f64) -> Vec<f64> {
+        let free = match self.likelihood.mapped {
+            Some(_) => usize::from(self.problem.space.has_free_clock()),
+            None => self.point.dimension,
+        };
+        let mut coordinates = self.state.coordinates.clone();
+        let slopes = &self.state.directions.vectors[direction][1..=free];
+        for (coordinate, slope) in coordinates.iter_mut().zip(slopes) {
+            *coordinate += step * slope;
+        }
+        coordinates
+    }
+
+    /// The model at some coordinates, unless the prior rules it out.
+    pub fn point_at(&self, coordinates: &[f64]) -> Option<Point> {
+        match coordinates == self.state.coordinates {
+            true => Some(self.point.clone()),
+            false => self.problem.space.point(coordinates),
+        }
     }
 }
 
@@ -174,16 +192,37 @@ fn tree_length(tree: &BinaryTree) -> f64 {
 }
 
 impl LatentTree for PhylogenyChain {
-    const FIELD_SWEEPS: usize = 8;
+    const FIELD_SWEEPS: usize = 2;
+
+    fn rounds(&self) -> usize {
+        ROUNDS[usize::from(self.problem.samples_ancestors)]
+    }
+
+    /// All rounds but the last are quick ones, given the substitutions.
+    fn begin_round(&mut self, round: usize, rng: &mut Random) {
+        let (model, is_last) = (&self.point.model, round + 1 == self.rounds());
+        if is_last {
+            self.likelihood.unmap(model);
+        } else if round == 0 {
+            (self.likelihood).map(&self.state.tree, model.clock_rate(), rng);
+        }
+        self.is_resting = !is_last && self.likelihood.mapped.is_none();
+    }
 
     fn update(&mut self, grid: &Grid, log_ne: &[f64], tuning: bool, rng: &mut Random) {
+        if self.is_resting {
+            return;
+        }
+        let tuning = tuning && self.likelihood.mapped.is_none();
         let mut density = Coalescent::new(&self.state.tree, grid, log_ne);
         self.tour(&mut density, tuning, rng);
         self.move_globally(grid, log_ne, density.log_density(), tuning, rng);
     }
 
     fn update_jointly(&mut self, grid: &Grid, field: &mut dyn Chains, rng: &mut Random) {
-        self.move_with_field(grid, field, rng);
+        if !self.is_resting {
+            self.move_with_field(grid, field, rng);
+        }
     }
 
     fn counts(&self, grid: &Grid) -> CellCounts {

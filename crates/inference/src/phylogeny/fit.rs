@@ -28,9 +28,9 @@ const VAGUE_CLOCK: f64 = 10.0;
 /// Larger trees take longer to leave their start.
 fn effort(tips: usize) -> Effort {
     Effort {
-        warmup: (8 * tips).max(1000),
-        thin: 2,
-        cap: 512_000,
+        warmup: (4 * tips).max(500),
+        thin: 1,
+        cap: 128_000,
     }
 }
 

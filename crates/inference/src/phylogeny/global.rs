@@ -1,19 +1,18 @@
 //! Moves that change every branch: of the tree's scale, the clock and the substitution model.
 
 use rand::RngExt;
-use skyshoe_genealogy::Grid;
+use skyshoe_genealogy::{CellCounts, Grid};
 use skyshoe_stats::Random;
 
 use super::chain::PhylogenyChain;
-
 use super::proposals::{Rescaled, log_size, scale, stretch};
-use crate::tree::Coalescent;
 
 /// The share of sweeps in which each of the model's parameters moves. They mix faster than the tree.
-const PARAMETER_SHARE: f64 = 0.3;
+const PARAMETER_SHARE: f64 = 0.6;
 
 impl PhylogenyChain {
     /// Moves along the learnt directions, of which the first scales the tree, and stretches its top.
+    /// A quick round moves only the clock.
     pub(super) fn move_globally(
         &mut self,
         grid: &Grid,
@@ -22,6 +21,10 @@ impl PhylogenyChain {
         tuning: bool,
         rng: &mut Random,
     ) {
+        let is_quick = self.likelihood.mapped.is_some();
+        if is_quick && !self.problem.space.has_free_clock() {
+            return;
+        }
         let value = self
             .likelihood
             .begin_global(&self.state.tree, &self.point.model);
@@ -33,12 +36,14 @@ impl PhylogenyChain {
             log_density,
             value,
         };
-        moves.along(0, tuning);
-        moves.stretch(tuning);
+        if !is_quick {
+            moves.along(0, tuning);
+            moves.stretch(tuning);
+        }
         for direction in 1..moves.chain.state.directions.steps.len() {
             // The clock and the tree's length hold each other, so the clock moves every time.
             let is_clock = direction == 1 && moves.chain.problem.space.has_free_clock();
-            if is_clock || moves.rng.random_bool(PARAMETER_SHARE) {
+            if is_clock || (!is_quick && moves.rng.random_bool(PARAMETER_SHARE)) {
                 moves.along(direction, tuning);
             }
         }
@@ -69,7 +74,7 @@ impl Moves<'_> {
     fn along(&mut self, direction: usize, tuning: bool) {
         let state = &self.chain.state;
         let step = state.directions.steps[direction].draw(self.rng);
-        let coordinates = state.coordinates_along(direction, step);
+        let coordinates = self.chain.coordinates_along(direction, step);
         let accepted = match direction {
             0 => scale(&state.tree, step)
                 .is_some_and(|rescaled| self.attempt(Some(rescaled), coordinates)),
@@ -97,15 +102,17 @@ impl Moves<'_> {
     /// The Metropolis-Hastings test of new coordinates, and perhaps new ages.
     fn attempt(&mut self, rescaled: Option<Rescaled>, coordinates: Vec<f64>) -> bool {
         let chain = &mut *self.chain;
-        let Some(point) = chain.problem.space.point(&coordinates) else {
+        let Some(point) = chain.point_at(&coordinates) else {
             return false;
         };
         let (tree, log_jacobian, log_density) = match &rescaled {
-            Some((tree, log_jacobian)) => (
-                tree,
-                *log_jacobian,
-                Coalescent::new(tree, self.grid, self.log_ne).log_density(),
-            ),
+            Some((tree, log_jacobian)) => {
+                let Ok(events) = tree.events() else {
+                    return false;
+                };
+                let counts = CellCounts::new(&events, self.grid);
+                (tree, *log_jacobian, counts.log_likelihood(self.log_ne))
+            }
             None => (&chain.state.tree, 0.0, self.log_density),
         };
         let value = chain.likelihood.global(tree, &point.model);

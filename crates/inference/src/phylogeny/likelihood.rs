@@ -1,8 +1,9 @@
-//! One face for the two ways of computing the likelihood, so that each move is written once.
+//! One face for the three ways of computing the likelihood, so that each move is written once.
 
 use skyshoe_sequence::{Ancestry, Phylogeny, Pruner, SiteModel};
 use skyshoe_stats::Random;
 
+use super::mapped::Mapped;
 use crate::tree::BinaryTree;
 
 /// The sites whose whole history is redrawn in a sweep, when ancestors are sampled.
@@ -37,6 +38,8 @@ pub(super) struct Likelihood {
     pub pruner: Pruner,
     /// When present, this does the work, and the pruner only reports.
     pub ancestry: Option<Ancestry>,
+    /// When present, this does the work of either.
+    pub mapped: Option<Mapped>,
     /// The pruner's value for the current tree, once known.
     pub known: Option<f64>,
 }
@@ -46,12 +49,38 @@ impl Likelihood {
         Self {
             pruner,
             ancestry,
+            mapped: None,
             known: None,
+        }
+    }
+
+    /// Draws every substitution, if the tree is short enough. Until [`unmap`](Self::unmap), moves
+    /// are then judged given those, and must leave all of the model but its clock alone.
+    pub fn map(&mut self, tree: &BinaryTree, clock_rate: f64, rng: &mut Random) {
+        if Mapped::allows(tree, clock_rate) {
+            let branches = match &self.ancestry {
+                Some(ancestry) => ancestry.draw_substitutions(tree, rng),
+                None => self.pruner.draw_substitutions(tree, rng),
+            };
+            (self.mapped, self.known) = (Some(Mapped::new(tree, branches, clock_rate)), None);
+        }
+    }
+
+    /// Forgets the substitutions. Sampled ancestors stay valid, as every node kept its sequence.
+    pub fn unmap(&mut self, model: &SiteModel) {
+        self.mapped = None;
+        match &mut self.ancestry {
+            Some(ancestry) => ancestry.set_model(model.clone()),
+            None => self.pruner.reset(model.clone()),
         }
     }
 
     /// Starts moves of `joint`, with its child `subtree`, and gives the current value.
     pub fn begin_local(&mut self, tree: &BinaryTree, joint: usize, subtree: usize) -> f64 {
+        if let Some(mapped) = &mut self.mapped {
+            mapped.home = tree.sibling(subtree);
+            return mapped.attachment(tree, joint, subtree);
+        }
         if let Some(ancestry) = &mut self.ancestry {
             return ancestry.attachment(tree, subtree);
         }
@@ -63,9 +92,10 @@ impl Likelihood {
 
     /// The value after such a move, which must then be settled.
     pub fn local(&mut self, tree: &BinaryTree, joint: usize, subtree: usize) -> f64 {
-        match &mut self.ancestry {
-            Some(ancestry) => ancestry.attachment(tree, subtree),
-            None => self.pruner.propose(tree, joint),
+        match (&self.mapped, &mut self.ancestry) {
+            (Some(mapped), _) => mapped.attachment(tree, joint, subtree),
+            (None, Some(ancestry)) => ancestry.attachment(tree, subtree),
+            (None, None) => self.pruner.propose(tree, joint),
         }
     }
 
@@ -81,6 +111,7 @@ impl Likelihood {
     /// Ends moves of one joint that changed the tree, leaving it with the given value.
     pub fn end_local(&mut self, tree: &BinaryTree, subtree: usize, value: f64, rng: &mut Random) {
         match &mut self.ancestry {
+            _ if self.mapped.is_some() => {}
             Some(ancestry) => ancestry.redraw_joint(tree, subtree, rng),
             None => self.known = Some(value),
         }
@@ -95,9 +126,10 @@ impl Likelihood {
 
     /// The value after such a move.
     pub fn global(&mut self, tree: &BinaryTree, model: &SiteModel) -> f64 {
-        match &self.ancestry {
-            Some(ancestry) => ancestry.evaluate(tree, model),
-            None => self.pruner.evaluate(tree, model),
+        match (&self.mapped, &self.ancestry) {
+            (Some(mapped), _) => mapped.evaluate(tree, model.clock_rate()),
+            (None, Some(ancestry)) => ancestry.evaluate(tree, model),
+            (None, None) => self.pruner.evaluate(tree, model),
         }
     }
 
@@ -109,7 +141,9 @@ impl Likelihood {
         value: f64,
         rng: &mut Random,
     ) {
-        if let Some(ancestry) = &mut self.ancestry {
+        if let Some(mapped) = &mut self.mapped {
+            mapped.clock_rate = model.clock_rate();
+        } else if let Some(ancestry) = &mut self.ancestry {
             ancestry.reset(tree, model.clone(), rng);
             ancestry.redraw_contested(tree, SITES_REDRAWN, rng);
         } else {

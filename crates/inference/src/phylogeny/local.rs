@@ -13,7 +13,7 @@ use super::proposals::{Guide, walk};
 use crate::tree::{BinaryTree, Coalescent, Event, Proposal};
 
 /// The subtrees that get a guide in an average tour. Each guide reads the whole tree.
-const GUIDES: f64 = 48.0;
+const GUIDES: f64 = 40.0;
 const LEAPS_PER_GUIDE: usize = 6;
 
 impl PhylogenyChain {
@@ -22,6 +22,9 @@ impl PhylogenyChain {
         let tips = self.state.tree.tip_count();
         let (mut joint, mut corner) =
             (rng.random_range(tips..2 * tips - 1), rng.random_range(0..3));
+        // Quick rounds leave leaps, which would leave the joint's cluster, and take over slides.
+        let is_quick = self.likelihood.mapped.is_some();
+
         let guide_probability = (GUIDES / (2 * tips) as f64).min(0.5);
         for _ in 0..3 * (tips - 1) {
             if corner < 2 {
@@ -39,10 +42,10 @@ impl PhylogenyChain {
                     moved: false,
                 };
                 visit.walk(tuning);
-                if corner == 1 {
+                if corner == 1 && is_quick {
                     visit.slide();
                 }
-                if visit.rng.random_bool(guide_probability) {
+                if !is_quick && visit.rng.random_bool(guide_probability) {
                     visit.leap();
                 }
                 visit.redate();
@@ -148,8 +151,8 @@ impl Visit<'_> {
         let value = chain
             .likelihood
             .local(&chain.state.tree, self.joint, self.subtree);
-        let log_ratio = value - self.value + self.density.log_ratio(event, from, to);
-        let accepted = self.rng.random::<f64>() < hastings * log_ratio.exp();
+        let log_ratio = || value - self.value + self.density.log_ratio(event, from, to);
+        let accepted = value.is_finite() && hastings * log_ratio().exp() > self.rng.random();
         chain.likelihood.settle(accepted);
         if accepted {
             self.density.shift(event, from, to);

@@ -9,6 +9,7 @@ mod global;
 mod joint;
 mod likelihood;
 mod local;
+mod mapped;
 mod parameters;
 mod parsimony;
 mod phylogenies;
@@ -18,6 +19,7 @@ mod start;
 #[cfg(test)]
 mod tests;
 mod tuning;
+mod warp;
 
 pub use checkpoint::{Checkpoint, Checkpoints};
 pub use data::DatedAlignment;

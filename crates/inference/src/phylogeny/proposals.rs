@@ -232,26 +232,6 @@ pub(super) fn stretch(tree: &BinaryTree, count: usize, log_factor: f64) -> Optio
     checked(stretched, count as f64 * log_factor)
 }
 
-/// Maps the coalescences' ages linearly between knots, which move `from` some ages `to` others.
-///
-/// The first knot must stay where it is. Younger nodes stay too, and those beyond the last move with it.
-pub(super) fn warp(tree: &BinaryTree, from: &[f64], to: &[f64]) -> Option<Rescaled> {
-    let (mut warped, mut log_jacobian) = (tree.clone(), 0.0);
-    let spans = from.windows(2).zip(to.windows(2));
-    let slopes = spans
-        .map(|(old, new)| (new[1] - new[0]) / (old[1] - old[0]))
-        .chain([1.0]);
-    let slopes: Vec<(f64, f64)> = slopes.map(|slope| (slope, slope.ln())).collect();
-    for node in tree.tip_count()..tree.node_count() {
-        let age = tree.age(node);
-        if let Some(knot) = from.iter().rposition(|&knot| knot < age) {
-            warped.set_age(node, to[knot] + slopes[knot].0 * (age - from[knot]));
-            log_jacobian += slopes[knot].1;
-        }
-    }
-    checked(warped, log_jacobian)
-}
-
 /// Refuses a tree in which a node has passed one of its children.
 pub(super) fn checked(tree: BinaryTree, log_jacobian: f64) -> Option<Rescaled> {
     let is_dated = (tree.tip_count()..tree.node_count()).all(|node| gap(&tree, node) > 0.0);

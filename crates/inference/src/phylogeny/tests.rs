@@ -12,7 +12,8 @@ use skyshoe_stats::{Random, Seed};
 
 use super::chain::{PhylogenyChain, Problem};
 use super::parsimony::Parsimony;
-use super::proposals::{Guide, Rescaled, scale, stretch, walk, warp};
+use super::proposals::{Guide, Rescaled, scale, stretch, walk};
+use super::warp::Warp;
 use super::{Ancestors, DatedAlignment, Distribution, SequencePriors};
 use crate::design::Design;
 use crate::tree::testing::{AGREEMENT, Prior, discrepancy, properties, simulate, z_score};
@@ -109,7 +110,7 @@ fn rescalings_match_simulation_only_with_their_jacobians() {
     let warped = |tree: &BinaryTree, rng: &mut Random| {
         let [from, to] =
             [(); 2].map(|()| [0.1, rng.random_range(0.5..2.5), rng.random_range(2.5..3.5)]);
-        warp(tree, &from, &to)
+        Warp::new(&from, &to).tree(tree)
     };
     assert_needs_its_correction(&prior, &direct, &warped, &any_walk);
     assert_needs_its_correction(&prior, &direct, &scaled, &any_walk);
@@ -156,17 +157,25 @@ fn chain(sequences: &[&str], settings: &Settings, rng: &mut Random) -> Phylogeny
     .unwrap()
 }
 
-/// Trees, and each parameter's draws, after tuning.
+/// Trees, and each parameter's draws, after tuning. A sweep has this many quick rounds.
 fn sample(
     mut chain: PhylogenyChain,
+    quick_rounds: usize,
     draws: usize,
     rng: &mut Random,
 ) -> (Vec<BinaryTree>, Vec<Vec<f64>>) {
     let prior = Prior::serial(5);
-    (0..500).for_each(|_| chain.update(&prior.grid, &prior.log_ne, true, rng));
+    let mut sweep = |chain: &mut PhylogenyChain, tuning: bool| {
+        // The full round comes first, so that the draws show what the quick ones did.
+        for round in [chain.rounds() - 1].into_iter().chain(0..quick_rounds) {
+            chain.begin_round(round, rng);
+            chain.update(&prior.grid, &prior.log_ne, tuning, rng);
+        }
+    };
+    (0..500).for_each(|_| sweep(&mut chain, true));
     let (mut trees, mut columns) = (Vec::new(), vec![Vec::new(); chain.point.columns.len()]);
     for _ in 0..draws {
-        chain.update(&prior.grid, &prior.log_ne, false, rng);
+        sweep(&mut chain, false);
         trees.push(chain.state.tree.clone());
         columns
             .iter_mut()
@@ -218,7 +227,7 @@ fn with_no_data_the_whole_sampler_gives_the_prior() {
 
     for ancestors in [Ancestors::Summed, Ancestors::Sampled] {
         let chain = chain(&["N"; 5], &settings("hky+g2+i", ancestors), rng);
-        let (trees, columns) = sample(chain, DRAWS, rng);
+        let (trees, columns) = sample(chain, 2, DRAWS, rng);
 
         let distance = discrepancy(&trees, &direct);
         assert!(distance < AGREEMENT, "{ancestors:?}: {distance}");
@@ -227,7 +236,7 @@ fn with_no_data_the_whole_sampler_gives_the_prior() {
 }
 
 #[test]
-fn summing_and_sampling_ancestors_give_one_posterior() {
+fn all_three_likelihoods_give_one_posterior() {
     let sequences = [
         "AAAACCGTTAGGCT",
         "AAAACCGTCAGNCT",
@@ -236,16 +245,24 @@ fn summing_and_sampling_ancestors_give_one_posterior() {
         "AAAACTGTTCGNCT",
     ];
     let rng = &mut Seed::new(4).rng();
-    let [summed, sampled] = [Ancestors::Summed, Ancestors::Sampled].map(|ancestors| {
-        sample(
-            chain(&sequences, &settings("gtr+g2+i", ancestors), rng),
-            20_000,
-            rng,
-        )
-    });
-    let distance = discrepancy(&summed.0, &sampled.0);
-    assert!(distance < AGREEMENT, "{distance}");
-    assert_same_parameters(&summed.1, &sampled.1);
+    let mut run = |ancestors, quick_rounds| {
+        let chain = chain(&sequences, &settings("gtr+g2+i", ancestors), rng);
+        sample(chain, quick_rounds, 15_000, rng)
+    };
+    let plain = run(Ancestors::Summed, 0);
+    for (ancestors, quick_rounds) in [
+        (Ancestors::Sampled, 0),
+        (Ancestors::Sampled, 4),
+        (Ancestors::Summed, 4),
+    ] {
+        let (trees, columns) = run(ancestors, quick_rounds);
+        let distance = discrepancy(&trees, &plain.0);
+        assert!(
+            distance < AGREEMENT,
+            "{ancestors:?}, {quick_rounds}: {distance}"
+        );
+        assert_same_parameters(&columns, &plain.1);
+    }
 }
 
 /// With no data, a fit must return the joint prior: a field, and a tree simulated under it.
