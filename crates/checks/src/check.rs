@@ -29,13 +29,20 @@ impl Posterior<'_> {
         seed: Seed,
     ) -> Result<Vec<Check>, Error> {
         let values: Vec<Vec<(f64, f64)>> = (self.draws.par_iter().enumerate())
-            .map(|(draw, (log_ne, events))| {
-                let history = Piecewise::new(self.grid, log_ne)?;
-                let replicate = events.replicate(&history, &mut seed.index(draw as u64).rng());
-                let observed = Case::new(events, self.grid, log_ne);
-                let replicated = Case::new(&replicate, self.grid, log_ne);
-                let both = |d: &&dyn Discrepancy| (d.measure(&observed), d.measure(&replicated));
-                Ok(discrepancies.iter().map(both).collect())
+            .map(|(draw, &(log_ne, loci))| {
+                let rng = &mut seed.index(draw as u64).rng();
+                let mut means = vec![(0.0, 0.0); discrepancies.len()];
+                for (events, ploidy) in loci.iter().zip(self.ploidy) {
+                    let shift = ploidy.ln();
+                    let log_ne: Vec<f64> = log_ne.iter().map(|log| log + shift).collect();
+                    let replicate = events.replicate(&Piecewise::new(self.grid, &log_ne)?, rng);
+                    let cases = [events, &replicate].map(|one| Case::new(one, self.grid, &log_ne));
+                    for (mean, discrepancy) in means.iter_mut().zip(discrepancies) {
+                        mean.0 += discrepancy.measure(&cases[0]) / loci.len() as f64;
+                        mean.1 += discrepancy.measure(&cases[1]) / loci.len() as f64;
+                    }
+                }
+                Ok(means)
             })
             .collect::<Result<_, Error>>()?;
         let pairs = |column: usize| values.iter().map(move |row| row[column]);

@@ -2,7 +2,7 @@
 
 use ndarray::Array2;
 use rayon::prelude::*;
-use skyshoe_genealogy::{CellCounts, Interval};
+use skyshoe_genealogy::{CellCounts, Events, Interval};
 use skyshoe_stats::{Criterion, LooTerm, Term, pareto_k_limit};
 
 use crate::pieces::{for_each_piece, log_pairs, pair_rate};
@@ -56,7 +56,23 @@ impl Posterior<'_> {
         if self.by_genealogy().nth(1).is_some() {
             return Err(Error::SampledTimes);
         }
-        let events = self.draws[0].1;
+        let shape = (self.grid.cells(), self.draws.len());
+        let log_ne = Array2::from_shape_fn(shape, |(cell, draw)| self.draws[draw].0[cell]);
+        let pair_rates = log_ne.mapv(pair_rate);
+        let mut terms = Vec::new();
+        for (events, &ploidy) in self.draws[0].1.iter().zip(self.ploidy) {
+            terms.extend(self.locus_terms(events, ploidy, [&log_ne, &pair_rates], &summarise)?);
+        }
+        Ok(terms)
+    }
+
+    fn locus_terms<T: Send>(
+        &self,
+        events: &Events,
+        ploidy: f64,
+        [log_ne, pair_rates]: [&Array2<f64>; 2],
+        summarise: &(impl Fn(&[f64]) -> T + Sync),
+    ) -> Result<Vec<T>, Error> {
         let mut pieces: Vec<(usize, Interval)> = Vec::new();
         for_each_piece(events, self.grid, f64::INFINITY, |cell, piece| {
             pieces.push((cell, piece));
@@ -69,14 +85,12 @@ impl Posterior<'_> {
         let cells = (counts.coalescences.iter().enumerate())
             .flat_map(|(cell, &count)| std::iter::repeat_n(cell, count as usize));
 
-        let shape = (self.grid.cells(), self.draws.len());
-        let log_ne = Array2::from_shape_fn(shape, |(cell, draw)| self.draws[draw].0[cell]);
-        let pair_rates = log_ne.mapv(pair_rate);
         let waits: Vec<_> = waits.zip(cells).collect();
         let term = |&(wait, cell): &(&[(usize, Interval)], usize)| {
-            let mut densities = log_pairs(&wait[wait.len() - 1].1) - &log_ne.row(cell);
+            let mut densities =
+                log_pairs(&wait[wait.len() - 1].1) - ploidy.ln() - &log_ne.row(cell);
             for (cell, piece) in wait {
-                densities.scaled_add(-piece.exposure(), &pair_rates.row(*cell));
+                densities.scaled_add(-piece.exposure() / ploidy, &pair_rates.row(*cell));
             }
             summarise(&densities.into_raw_vec_and_offset().0)
         };

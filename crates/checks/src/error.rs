@@ -36,6 +36,11 @@ pub enum Error {
         /// The number of cells in the grid.
         cells: usize,
     },
+    /// The loci do not fit their ploidy factors.
+    #[error(
+        "every draw needs one genealogy for each ploidy factor, and each factor must be positive"
+    )]
+    Loci,
     /// A discrepancy returned NaN.
     #[error("the discrepancy {name} is not a number for draw {draw}")]
     NotANumber {

@@ -22,3 +22,8 @@ pub use sampling::check_sampling;
 pub use scan::{Finding, Scan, Tally};
 pub use sequences::check_sequences;
 pub use window::Window;
+
+// The crates whose types this one takes, so that a user needs no second dependency.
+pub use skyshoe_genealogy as genealogy;
+pub use skyshoe_sequence as sequence;
+pub use skyshoe_stats as stats;

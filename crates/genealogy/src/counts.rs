@@ -34,6 +34,33 @@ impl CellCounts {
         }
     }
 
+    /// The total counts of unlinked loci, whose sizes are these multiples of Ne.
+    pub fn of_loci(loci: &[Events], ploidy: &[f64], grid: &Grid) -> Self {
+        let mut sum = Self::zero(grid);
+        for (events, factor) in loci.iter().zip(ploidy) {
+            sum.add(&Self::new(events, grid), 1.0, *factor);
+        }
+        sum
+    }
+
+    /// No coalescences and no exposure.
+    pub fn zero(grid: &Grid) -> Self {
+        Self {
+            coalescences: vec![0.0; grid.cells()],
+            exposure: vec![0.0; grid.cells()],
+        }
+    }
+
+    /// Adds `weight` times the counts of a locus whose size is `ploidy` times Ne.
+    pub fn add(&mut self, other: &Self, weight: f64, ploidy: f64) {
+        for (sum, count) in self.coalescences.iter_mut().zip(&other.coalescences) {
+            *sum += weight * count;
+        }
+        for (sum, exposure) in self.exposure.iter_mut().zip(&other.exposure) {
+            *sum += weight * exposure / ploidy;
+        }
+    }
+
     /// The log density of the tree given log Ne in each cell: -Σ (c θ + w exp(-θ)).
     ///
     /// The density of the times alone adds log(k(k-1)/2) at each coalescence.

@@ -17,3 +17,6 @@ pub use events::{Events, Interval};
 pub use grid::Grid;
 pub use simulate::{simulate_events, simulate_tree};
 pub use tree::Tree;
+
+// The crates whose types this one takes, so that a user needs no second dependency.
+pub use rand;

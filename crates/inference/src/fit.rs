@@ -1,11 +1,14 @@
 //! The result of fitting, whatever the data were.
 
+use std::slice::from_ref;
+
 use ndarray::s;
 use serde::{Deserialize, Serialize};
 use skyshoe_genealogy::{CellCounts, Events, Grid};
 use skyshoe_samplers::{Run, field_names};
 use skyshoe_stats::{Draws, Summary};
 
+use crate::loci::mean_counts;
 use crate::phylogeny::Phylogenies;
 use crate::{Error, FittedLoci, Model, Result, SamplingTimes, Settings, design::Design, terms};
 
@@ -34,6 +37,8 @@ pub struct FitRecord {
     /// For an alignment, the largest standard deviation of a clade's frequency between chains.
     /// Convergence then also needs it to be at most [`MOST_CLADE_SPREAD`](crate::phylogeny::MOST_CLADE_SPREAD).
     pub clade_spread: Option<f64>,
+    /// For a posterior sample of trees, how many were fitted and pooled.
+    pub pooled_trees: Option<usize>,
     /// Time spent sampling after warm-up, summed over the threads that sampled.
     pub sampling_seconds: f64,
     /// What the user should know about how the data were treated.
@@ -87,8 +92,8 @@ impl Fit {
             thin: run.thin,
             converged: run.converged(),
             clade_spread: None,
+            pooled_trees: None,
             sampling_seconds: run.sampling_seconds,
-
             summaries: run.summaries,
         };
         let mut fit = Self::from_parts(record, run.draws, genealogies)?;
@@ -118,9 +123,12 @@ impl Fit {
             {
                 return inconsistent("the sampled trees do not belong to these draws");
             }
-            Genealogies::Sampled(trees) => mean_counts(trees, &record.grid),
-            Genealogies::Loci(loci) if loci.belong_to(&record.grid) => loci.counts.clone(),
-            Genealogies::Loci(_) => return inconsistent("the loci do not belong to this grid"),
+            Genealogies::Sampled(trees) => {
+                let trees = trees.iter().map(|(_, events)| from_ref(events));
+                mean_counts(trees, &[1.0], &record.grid)
+            }
+            Genealogies::Loci(loci) if loci.belong_to(&record.grid, total) => loci.counts.clone(),
+            Genealogies::Loci(_) => return inconsistent("the loci do not belong to these draws"),
         };
         counts.move_unexposed()?;
         Ok(Self {
@@ -247,7 +255,24 @@ impl Fit {
     pub fn loci(&self) -> &[Events] {
         match &self.genealogies {
             Genealogies::Loci(loci) => &loci.events,
-            _ => std::slice::from_ref(self.events()),
+            _ => from_ref(self.events()),
+        }
+    }
+
+    /// Each locus's size as a multiple of Ne.
+    pub fn ploidy(&self) -> &[f64] {
+        match &self.genealogies {
+            Genealogies::Loci(loci) => &loci.ploidy,
+            _ => &[1.0],
+        }
+    }
+
+    /// Whether any coalescent times differ between draws.
+    pub fn samples_times(&self) -> bool {
+        match &self.genealogies {
+            Genealogies::Fixed(_) => false,
+            Genealogies::Sampled(_) => true,
+            Genealogies::Loci(loci) => loci.sampled,
         }
     }
 
@@ -283,40 +308,37 @@ impl Fit {
 
     /// Up to `count` evenly spaced draws of log Ne, each with the times that it was drawn with.
     ///
-    /// A fit of [loci](Genealogies::Loci) has none, as no one genealogy goes with a draw.
+    /// A fit of [loci](Genealogies::Loci) has none: see [`paired_loci`](Self::paired_loci).
     pub fn paired_draws(&self, count: usize) -> Vec<(Vec<f64>, &Events)> {
-        match &self.genealogies {
-            Genealogies::Fixed(events) => {
-                let draws = self.spaced_draws(count).into_iter();
-                draws.map(|log_ne| (log_ne, events)).collect()
-            }
-            Genealogies::Sampled(trees) => {
-                let count = count.min(trees.len());
-                let kept = (0..count).map(|rank| &trees[rank * trees.len() / count]);
-                kept.map(|(draw, events)| (self.log_ne(*draw), events))
-                    .collect()
-            }
-            Genealogies::Loci(_) => Vec::new(),
-        }
+        let is_single = !matches!(self.genealogies, Genealogies::Loci(_));
+        let draws = self.paired_loci(if is_single { count } else { 0 });
+        draws
+            .into_iter()
+            .map(|(log_ne, loci)| (log_ne, &loci[0]))
+            .collect()
     }
-}
 
-fn mean_counts(trees: &[(usize, Events)], grid: &Grid) -> CellCounts {
-    let mut mean = CellCounts {
-        coalescences: vec![0.0; grid.cells()],
-        exposure: vec![0.0; grid.cells()],
-    };
-    for (_, events) in trees {
-        let counts = CellCounts::new(events, grid);
-        for (means, values) in [
-            (&mut mean.coalescences, counts.coalescences),
-            (&mut mean.exposure, counts.exposure),
-        ] {
-            means
-                .iter_mut()
-                .zip(values)
-                .for_each(|(mean, value)| *mean += value / trees.len() as f64);
-        }
+    /// Up to `count` evenly spaced draws of log Ne, each with the times of every locus.
+    pub fn paired_loci(&self, count: usize) -> Vec<(Vec<f64>, &[Events])> {
+        let kept: Vec<(usize, &[Events])> = match &self.genealogies {
+            Genealogies::Sampled(trees) => trees
+                .iter()
+                .map(|(draw, events)| (*draw, from_ref(events)))
+                .collect(),
+            Genealogies::Loci(loci) if loci.sampled => loci
+                .drawn
+                .iter()
+                .map(|(draw, loci)| (*draw, &loci[..]))
+                .collect(),
+            _ => {
+                let draws = self.spaced_draws(count).into_iter();
+                return draws.map(|log_ne| (log_ne, self.loci())).collect();
+            }
+        };
+        let count = count.min(kept.len());
+        let spaced = (0..count).map(|rank| kept[rank * kept.len() / count]);
+        spaced
+            .map(|(draw, loci)| (self.log_ne(draw), loci))
+            .collect()
     }
-    mean
 }

@@ -43,14 +43,19 @@ pub struct FittedLoci {
     pub counts: CellCounts,
     /// Whether any times were sampled.
     pub sampled: bool,
+    /// If so, those of some draws, each with its draw's index.
+    #[serde(default)]
+    pub drawn: Vec<(usize, Vec<Events>)>,
 }
 
 impl FittedLoci {
-    pub(crate) fn belong_to(&self, grid: &Grid) -> bool {
+    pub(crate) fn belong_to(&self, grid: &Grid, draws: usize) -> bool {
         let cells = [self.counts.coalescences.len(), self.counts.exposure.len()];
         !self.events.is_empty()
             && self.events.len() == self.ploidy.len()
             && cells == [grid.cells(); 2]
+            && (self.drawn.iter())
+                .all(|(draw, loci)| *draw < draws && loci.len() == self.ploidy.len())
     }
 }
 
@@ -100,12 +105,13 @@ impl Model {
 
         let mut fit = match unknown_times(&readings) {
             0 => {
-                let counts = total(&events, &ploidy, &design.grid);
+                let counts = CellCounts::of_loci(&events, &ploidy, &design.grid);
                 let fitted = FittedLoci {
                     events,
                     ploidy,
                     counts: counts.clone(),
                     sampled: false,
+                    drawn: Vec::new(),
                 };
                 self.fit_counts(design, counts, Genealogies::Loci(fitted), self.seed)?
             }
@@ -118,10 +124,6 @@ impl Model {
                 loci.len()
             ));
         }
-        fit.notice(
-            "the scan, predictive checks, WAIC, LOO and marginal likelihoods are not given, as they are computed for one genealogy of ploidy factor 1; \
-             to check a locus, fit it alone".into(),
-        );
         Ok(fit)
     }
 
@@ -136,7 +138,7 @@ impl Model {
             (events.skyline().into_iter()).map(move |size| size / factor)
         });
         let skyline: Vec<f64> = skyline.collect();
-        let counts = total(events, ploidy, &grid);
+        let counts = CellCounts::of_loci(events, ploidy, &grid);
         // Sampling times are modelled only where there is a single locus.
         Design::calibrated(grid, &self.settings, counts, &skyline, events[0].samples())
     }
@@ -151,18 +153,20 @@ impl Model {
         let schedule = self.settings.schedule();
         let mut run = run(chains, names, &schedule, effort, &*self.progress)?;
 
-        let mut kept: Vec<(usize, Vec<Events>)> = std::mem::take(&mut run.attachments);
-        let mut counts = zero(&design.grid);
-        let share = 1.0 / kept.len() as f64;
-        for (_, events) in &kept {
-            let drawn = total(events, &ploidy, &design.grid);
-            add(&mut counts, &drawn, share, 1.0);
-        }
+        let drawn: Vec<(usize, Vec<Events>)> = std::mem::take(&mut run.attachments);
         let fitted = FittedLoci {
-            events: kept.pop().map(|(_, events)| events).unwrap_or_default(),
+            events: drawn
+                .last()
+                .map(|(_, loci)| loci.clone())
+                .unwrap_or_default(),
+            counts: mean_counts(
+                drawn.iter().map(|(_, loci)| &loci[..]),
+                &ploidy,
+                &design.grid,
+            ),
             ploidy,
-            counts,
             sampled: true,
+            drawn,
         };
         let mut fit = Fit::new(self, design, run, Genealogies::Loci(fitted))?;
         fit.notice(format!(
@@ -181,27 +185,15 @@ fn unknown_times(readings: &[Reading]) -> usize {
     readings.iter().map(unknown).sum()
 }
 
-fn zero(grid: &Grid) -> CellCounts {
-    CellCounts {
-        coalescences: vec![0.0; grid.cells()],
-        exposure: vec![0.0; grid.cells()],
-    }
-}
-
-/// Adds `weight` times the counts of a locus whose size is `ploidy` times Ne.
-fn add(sum: &mut CellCounts, counts: &CellCounts, weight: f64, ploidy: f64) {
-    for cell in 0..sum.exposure.len() {
-        sum.coalescences[cell] += weight * counts.coalescences[cell];
-        sum.exposure[cell] += weight * counts.exposure[cell] / ploidy;
-    }
-}
-
-fn total(events: &[Events], ploidy: &[f64], grid: &Grid) -> CellCounts {
-    let mut sum = zero(grid);
-    for (events, &factor) in events.iter().zip(ploidy) {
-        add(&mut sum, &CellCounts::new(events, grid), 1.0, factor);
-    }
-    sum
+/// The total counts of loci, averaged over draws of them.
+pub(crate) fn mean_counts<'a>(
+    draws: impl ExactSizeIterator<Item = &'a [Events]>,
+    ploidy: &[f64],
+    grid: &Grid,
+) -> CellCounts {
+    let (mut mean, share) = (CellCounts::zero(grid), 1.0 / draws.len() as f64);
+    draws.for_each(|loci| mean.add(&CellCounts::of_loci(loci, ploidy, grid), share, 1.0));
+    mean
 }
 
 /// One chain's trees: a resolution of each locus that needs one, and the others as they are.
@@ -221,11 +213,11 @@ impl<'a> Forest<'a> {
         grid: &Grid,
         seed: Seed,
     ) -> Self {
-        let (mut exact, mut soft) = (zero(grid), Vec::new());
+        let (mut exact, mut soft) = (CellCounts::zero(grid), Vec::new());
         for (index, (reading, &factor)) in (0..).zip(readings.iter().zip(ploidy)) {
             match reading {
                 Reading::Exact(events) => {
-                    add(&mut exact, &CellCounts::new(events, grid), 1.0, factor);
+                    exact.add(&CellCounts::new(events, grid), 1.0, factor);
                 }
                 Reading::Soft(unresolved) => {
                     soft.push((model.settled(unresolved, grid, seed.index(index)), factor));
@@ -263,7 +255,7 @@ impl LatentTree for Forest<'_> {
     fn counts(&self, grid: &Grid) -> CellCounts {
         let mut sum = self.exact.clone();
         for (tree, factor) in &self.soft {
-            add(&mut sum, &tree.counts(grid), 1.0, *factor);
+            sum.add(&tree.counts(grid), 1.0, *factor);
         }
         sum
     }

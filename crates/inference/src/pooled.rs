@@ -140,6 +140,7 @@ fn pool(shares: Vec<Share>, names: Vec<String>, per_chain: usize) -> Result<Fit>
         sampling_seconds: records.iter().map(|one| one.sampling_seconds).sum(),
         thin: records.iter().map(|one| one.thin).fold(1, usize::max),
         notices: notices(&records),
+        pooled_trees: Some(records.len()),
         ..records[0].clone()
     };
     let genealogies = shares.into_iter().flat_map(|share| share.genealogies);

@@ -57,14 +57,6 @@ impl Dataset {
         Ok(model.check(&self.data)?)
     }
 
-    /// Refuses data whose fits cannot be checked or compared, before any are made.
-    pub fn check_comparable(&self) -> Result<(), Error> {
-        match self.data {
-            Data::Loci(_) => Err(Error::Loci),
-            _ => Ok(()),
-        }
-    }
-
     /// The age that a time, which may be a date, stands for in these data.
     pub fn age(&self, time: &Time) -> Result<f64, Error> {
         Ok(time.age(

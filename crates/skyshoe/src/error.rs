@@ -21,11 +21,6 @@ pub enum Error {
         "{0} and {1} were fitted to different data, so their scores cannot be compared: fit both to the same input, read with the same options"
     )]
     DifferentData(String, String),
-    /// A run of loci cannot be checked or scored.
-    #[error(
-        "a run of loci cannot be checked or compared: the checks, WAIC, LOO and marginal likelihoods are computed for one genealogy of ploidy factor 1. Fit each locus alone to check it, or overlay runs with `skyshoe plot`"
-    )]
-    Loci,
     /// A simulation or a study could not be made or read.
     #[error(transparent)]
     Simulation(#[from] skyshoe_scenarios::Error),

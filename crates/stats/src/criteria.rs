@@ -4,7 +4,7 @@
 //! log-likelihoods by draw and observation need never exist.
 
 use crate::Error;
-use crate::moments::{log_sum_exp, normalise_logs, variance};
+use crate::moments::{log_mean_exp, log_sum_exp, normalise_logs, variance};
 use crate::pareto::smooth;
 
 /// One observation's part in a [`Criterion`].
@@ -55,10 +55,6 @@ impl LooTerm {
 /// The largest Pareto k at which a [`LooTerm`] from this many draws is reliable.
 pub fn pareto_k_limit(draws: usize) -> f64 {
     (1.0 - 1.0 / (draws as f64).log10()).min(0.7)
-}
-
-fn log_mean_exp(values: &[f64]) -> f64 {
-    log_sum_exp(values) - (values.len() as f64).ln()
 }
 
 /// A sum over observations, with its standard error.

@@ -16,7 +16,11 @@ pub use criteria::{Criterion, Estimate, LooTerm, Term, model_weights, pareto_k_l
 pub use diagnostics::{ess_bulk, ess_mean, ess_quantile, ess_tail, r_hat};
 pub use draws::Draws;
 pub use error::Error;
-pub use moments::{mean, variance};
+pub use moments::{log_mean_exp, mean, variance};
 pub use ranks::quantile;
 pub use seed::{Random, Seed};
 pub use summary::Summary;
+
+// The crates whose types this one takes, so that a user needs no second dependency.
+pub use ndarray;
+pub use rand;

@@ -54,3 +54,12 @@ pub(crate) fn normalise_logs(logs: &[f64]) -> Vec<f64> {
 pub(crate) fn is_constant(values: &[f64]) -> bool {
     values.iter().all(|&value| value == values[0])
 }
+
+/// The log of the mean of the exponentials, without overflow.
+///
+/// ```
+/// assert_eq!(skyshoe_stats::log_mean_exp(&[1000.0, 1000.0]), 1000.0);
+/// ```
+pub fn log_mean_exp(values: &[f64]) -> f64 {
+    log_sum_exp(values) - (values.len() as f64).ln()
+}

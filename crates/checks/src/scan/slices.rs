@@ -27,10 +27,8 @@ pub(super) struct Slices {
 
 impl Slices {
     pub fn new(posterior: &Posterior) -> Self {
-        let (grid, draws) = (posterior.grid, posterior.draws);
-        let roots = draws.iter().map(|(_, events)| events.root_height());
-        let oldest = roots.fold(0.0, f64::max);
-        let parts = split(grid, oldest);
+        let (grid, draws) = (posterior.grid, &posterior.draws);
+        let parts = split(grid, posterior.oldest_root());
         let cells: Vec<usize> = (0..parts.cells())
             .map(|part| grid.cell_of(parts.end(part)))
             .collect();
@@ -46,7 +44,7 @@ impl Slices {
         let (mut draw, mut genealogies) = (0, 0);
         for run in posterior.by_genealogy() {
             genealogies += 1;
-            let mut counts = CellCounts::new(run[0].1, &parts);
+            let mut counts = CellCounts::of_loci(run[0].1, posterior.ploidy, &parts);
             // With no exposure at all nothing is expected anywhere, so no window will be tested.
             counts.move_unexposed().ok();
             for (log_ne, _) in run {

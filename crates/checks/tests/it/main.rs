@@ -4,5 +4,6 @@ mod check;
 mod conjugate;
 mod criteria;
 mod discrepancy;
+mod loci;
 mod sampling;
 mod scan;

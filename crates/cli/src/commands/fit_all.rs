@@ -1,15 +1,13 @@
 //! `skyshoe fit-all`.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 use clap::Arg;
 use skyshoe::inference::{MODELS, Settings};
-use skyshoe::{CheckOptions, Comparison, Existing, Run};
+use skyshoe::{CheckOptions, Comparison};
 
 use super::check::Windows;
 use super::compare::{Marginal, present};
-use super::fit::{fit, read};
+use super::fit::{Files, fit, outcome};
 use crate::options::FitOptions;
 use crate::{Outcome, console};
 
@@ -17,15 +15,8 @@ use crate::{Outcome, console};
 #[derive(clap::Args)]
 #[command(mut_args = without_choice_of_model)]
 pub struct Args {
-    /// A dated tree, a set of trees, an event table or an alignment; - is standard input
-    #[arg(value_name = "INPUT", required = true)]
-    inputs: Vec<PathBuf>,
-    /// The directory for the comparison, and for a run of each model
-    #[arg(long, short, value_name = "DIR")]
-    out: PathBuf,
-    /// Replace earlier runs in DIR, once the new ones are complete
-    #[arg(long)]
-    force: bool,
+    #[command(flatten)]
+    files: Files,
     #[command(flatten)]
     windows: Windows,
     #[command(flatten)]
@@ -44,18 +35,12 @@ fn without_choice_of_model(option: Arg) -> Arg {
 
 impl Args {
     pub fn run(self) -> Result<Outcome> {
-        let existing = if self.force {
-            Existing::Replace
-        } else {
-            Existing::Refuse
-        };
         let names = MODELS.map(|(prior, order)| prior.name(order));
         let directories = names
             .each_ref()
-            .map(|name| self.out.join(name.to_lowercase()));
+            .map(|name| self.files.out.join(name.to_lowercase()));
         let config = self.options.into_config()?;
-        let dataset = read(&self.inputs, &config)?;
-        dataset.check_comparable()?;
+        let dataset = self.files.read(&config)?;
         let mut settings = config.settings_for(&dataset)?;
         if settings.zeta.is_some() {
             console::notice("one zeta seldom suits both orders; leave it out to calibrate each");
@@ -64,14 +49,16 @@ impl Args {
         for period in &windows {
             period.window(|time| dataset.age(time))?;
         }
-        for directory in &directories {
-            Run::check_destination(directory, existing)?;
-        }
+        let destinations = directories.iter().map(|one| self.files.destination(one));
+        let destinations = destinations.collect::<Result<Vec<_>>>()?;
 
         let mut runs = Vec::new();
-        for ((prior, order), name) in MODELS.into_iter().zip(&names) {
+        for (((prior, order), name), destination) in
+            MODELS.into_iter().zip(&names).zip(&destinations)
+        {
             console::status(format_args!("Fitting {name}"));
             let run = fit(
+                destination,
                 &dataset,
                 Settings {
                     prior,
@@ -82,9 +69,6 @@ impl Args {
             // One seed then repeats the whole command.
             settings.seed = Some(run.fit().seed());
             runs.push(run);
-        }
-        for (run, directory) in runs.iter().zip(&directories) {
-            run.save_with(directory, existing)?;
         }
 
         let labelled: Vec<_> = names.iter().map(String::as_str).zip(&runs).collect();
@@ -97,11 +81,7 @@ impl Args {
             assessment.save(directory)?;
         }
         let comparison = self.marginal.add_to(comparison, None);
-        present(&comparison, Some(&self.out))?;
-        Ok(if runs.iter().all(|run| run.fit().converged()) {
-            Outcome::Success
-        } else {
-            Outcome::NotConverged
-        })
+        present(&comparison, Some(&self.files.out))?;
+        Ok(outcome(&runs))
     }
 }

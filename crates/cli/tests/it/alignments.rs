@@ -33,8 +33,22 @@ fn inspect_describes_an_alignment() {
 }
 
 #[test]
-fn sampling_times_cannot_be_modelled_while_some_are_unknown() {
-    with_alignment().refuses("fit in.fasta --out run --preferential", "exact dates");
+fn only_exact_sampling_times_are_modelled() {
+    let sandbox = with_alignment();
+    let printed = sandbox.run(&format!("fit in.fasta --out run --preferential {BRIEF}"), 3);
+    assert!(printed.stderr.contains("2 partial date(s) were left out"));
+    let state: serde_json::Value = serde_json::from_str(&sandbox.read("run/state.json")).unwrap();
+    let counts = state["record"]["sampling_times"]["counts"]
+        .as_array()
+        .unwrap();
+    // Of the 11 exact dates, the two at the ends are taken as given.
+    assert_eq!(
+        counts
+            .iter()
+            .filter_map(|count| count.as_f64())
+            .sum::<f64>(),
+        9.0
+    );
 }
 
 #[test]

@@ -162,8 +162,17 @@ fn sampled_trees_are_checked_but_not_scored() {
         "fit tree.nwk --out hard --cells 2 --seed 1 --polytomies hard",
         0,
     );
+    sandbox.run(
+        "fit tree.nwk --out smooth --cells 2 --seed 1 --prior gmrf",
+        0,
+    );
+    let printed = sandbox.run("compare soft smooth", 0).stdout;
+    assert!(
+        printed.contains("Log marginal - mean") && !printed.contains("Do not rely"),
+        "{printed}"
+    );
     let printed = sandbox.run("compare soft hard --out both", 0).stdout;
-    assert!(printed.contains("no marginal likelihood, as the tree is sampled"));
+    assert!(printed.contains("no marginal likelihood, as only some of the runs sample the tree"));
     assert!(printed.contains("tree_length") && !printed.contains("Best by"));
     assert!(
         printed.contains("the times are sampled in soft."),
@@ -187,5 +196,5 @@ fn a_model_of_the_sampling_times_is_checked_too() {
     let names: Vec<String> = sandbox.column("joint/checks.tsv", "statistic");
     assert_eq!(names[4..6], ["sampling_deviance", "sampling_drift"]);
     let printed = sandbox.run("compare plain joint --draws 100", 0).stdout;
-    assert!(printed.contains("sampling_drift") && printed.contains("modelled too"));
+    assert!(printed.contains("sampling_drift") && printed.contains("explain different data"));
 }

@@ -16,7 +16,7 @@ fn sandbox() -> Sandbox {
 }
 
 #[test]
-fn loci_are_aligned_fitted_reopened_and_never_checked_as_one() {
+fn loci_are_aligned_fitted_reopened_and_compared() {
     let sandbox = sandbox();
     let both = format!("{FIT} a.nwk b.nwk --ploidy 0.5,1");
     let printed = sandbox.run(&format!("{both} --out run"), 0);
@@ -33,7 +33,7 @@ fn loci_are_aligned_fitted_reopened_and_never_checked_as_one() {
     };
     close(column("run", "end"), [2.0, 4.0, 6.0]);
     close(column("run", "exposure"), [1.5, 2.0 + 1.5 / 0.5, 2.0]);
-    assert!(sandbox.summary("run")["scan"].is_null());
+    assert!(sandbox.summary("run")["scan"]["p_value"].is_number());
     assert!(sandbox.read("run/report.html").contains("2 unlinked loci"));
 
     sandbox.run(&format!("{both} --last-date 2020.5 --out dated"), 0);
@@ -42,10 +42,14 @@ fn loci_are_aligned_fitted_reopened_and_never_checked_as_one() {
     sandbox.run("plot run --out again.svg", 0);
     assert!(sandbox.read("again.svg") == sandbox.read("run/trajectory.svg"));
     sandbox.run("trends run", 0);
-    let all = "fit-all a.nwk b.nwk --trees-are loci --out all";
-    for command in ["check run", "compare run dated", all] {
-        sandbox.refuses(command, "a run of loci cannot be checked");
-    }
+    sandbox.run("check run", 0);
+    // The roots are at ages 4 and 6.
+    assert!(sandbox.read("run/checks.tsv").contains("tmrca\t\t\t5"));
+    sandbox.run(&format!("{both} --prior gmrf --out smooth"), 0);
+    let compared = sandbox.run("compare run smooth", 0).stdout;
+    assert!(compared.contains("Best by WAIC") && compared.contains("Probability"));
+    sandbox.run(&format!("{FIT} a.nwk b.nwk --out diploid"), 0);
+    sandbox.refuses("compare run diploid", "different data");
 }
 
 #[test]

@@ -1,11 +1,17 @@
 use std::f64::consts::{FRAC_1_SQRT_2, PI, TAU};
 
-use skyshoe_genealogy::Events;
+use rand::RngExt;
+use rand_distr::StandardNormal;
+use skyshoe_genealogy::{CellCounts, Constant, simulate_tree};
 use skyshoe_priors::{Family, Level, MODELS, Order};
-use skyshoe_samplers::Covariate;
+use skyshoe_samplers::{Covariate, Likelihood};
+use skyshoe_sequence::{Alignment, Pruner, SiteModel, SiteRates, Substitution};
+use skyshoe_stats::{log_mean_exp, mean};
 
 use super::*;
-use crate::{Model, Settings};
+use crate::phylogeny::DatedAlignment;
+use crate::tree::testing::simulate;
+use crate::{Data, Locus, Model, Preferential, Settings, TermPriors};
 
 const ZETA: f64 = 0.3;
 const EVENTS: [f64; 3] = [6.0, 9.0, 4.0];
@@ -148,4 +154,145 @@ fn an_improper_prior_is_refused() {
         ..Settings::default()
     });
     assert!(refusal.unwrap_err().to_string().contains("improper"));
+}
+
+/// Draws from the prior, weighted by likelihood, average to the marginal likelihood too.
+#[test]
+fn sampling_times_and_loci_are_integrated_over() {
+    let tree = |seed| {
+        let samples = [0.0, 0.2, 0.3, 0.7, 1.2, 1.3, 2.0];
+        simulate_tree(
+            &samples,
+            &Constant::new(1.0).unwrap(),
+            &mut Seed::new(seed).rng(),
+        )
+        .unwrap()
+    };
+    let quarter = Locus {
+        ploidy: 0.25,
+        ..tree(2).into()
+    };
+    let cases = [
+        (Data::Loci(vec![tree(1).into(), quarter]), None),
+        (tree(1).into(), Some(Preferential::Plain)),
+        (tree(1).into(), Some(Preferential::Adaptive)),
+    ];
+    for (data, preferential) in cases {
+        let term_priors = TermPriors {
+            exponent_sd: 1.0,
+            sampling_rate: Some(2.0),
+            sampling_rate_sd: 0.7,
+            sampling_zeta: Some(1e-9),
+            ..TermPriors::default()
+        };
+        let settings = Settings {
+            preferential,
+            term_priors,
+            ..narrow(Family::Gmrf, 0.5)
+        };
+        let fit = Model::new(settings).unwrap().fit(&data).unwrap();
+        let (prior, rng) = (fit.prior_terms().unwrap().0, &mut Seed::new(3).rng());
+        let log_likelihood = |_| {
+            let log_ne = prior.sample(rng).unwrap().log_ne;
+            let mut total = 0.0;
+            for (events, ploidy) in fit.loci().iter().zip(fit.ploidy()) {
+                let own: Vec<f64> = log_ne.iter().map(|log| log + ploidy.ln()).collect();
+                let waits = events.intervals().filter(|wait| wait.ends_in_coalescence);
+                total += CellCounts::new(events, fit.grid()).log_likelihood(&own)
+                    + waits.map(|wait| wait.pairs().ln()).sum::<f64>();
+            }
+            let mut noise = || rng.sample::<f64, _>(StandardNormal);
+            let (level, exponent) = (2.0_f64.ln() + 0.7 * noise(), noise());
+            let exponent = if preferential == Some(Preferential::Plain) {
+                exponent
+            } else {
+                1.0
+            };
+            if let Some(times) = &fit.record().sampling_times {
+                for (cell, count) in times.counts.iter().enumerate() {
+                    let log_rate = level + exponent * (log_ne[cell] - 0.5);
+                    total += count * log_rate - times.durations[cell] * log_rate.exp();
+                }
+            }
+            total.max(f64::NEG_INFINITY)
+        };
+        let exact = log_mean_exp(&(0..200_000).map(log_likelihood).collect::<Vec<_>>());
+        assert_agrees(fit.marginal_likelihood(Seed::new(4)).unwrap(), exact);
+    }
+}
+
+/// A prior that does not depend on the data, and that simulation can cover.
+fn narrow(prior: Family, level_mean: f64) -> Settings {
+    Settings {
+        prior,
+        cells: Some(4),
+        cutoff: Some(1.5),
+        zeta: Some(0.1),
+        level_mean: Some(level_mean),
+        level_sd: 0.6,
+        seed: Some(1),
+        ..Settings::default()
+    }
+}
+
+/// Trees simulated from each prior give its marginal likelihood directly.
+#[test]
+fn sampled_trees_are_integrated_over() {
+    let sequences = [
+        "AAAACCGTTAGG",
+        "AAAACCGTCAGG",
+        "AGAACTGTTAGC",
+        "AGAACTGTTCGC",
+    ];
+    let names = ["a", "b", "c", "d"].map(String::from);
+    let alignment = Alignment::from_text(names.iter().zip(sequences)).unwrap();
+    let data = DatedAlignment::contemporaneous(alignment.clone())
+        .unwrap()
+        .into();
+    let sites = SiteModel::new(Substitution::jc(), SiteRates::uniform(), 0.2).unwrap();
+    let fit = |(prior, level_mean), clock_rate| {
+        let settings = Settings {
+            substitution: "jc".parse().unwrap(),
+            clock_rate: Some(clock_rate),
+            draws: Some(200),
+            warmup: Some(100),
+            ..narrow(prior, level_mean)
+        };
+        Model::new(settings).unwrap().fit(&data).unwrap()
+    };
+    let models = [
+        (Family::Gmrf, -2.0),
+        (Family::Hsmrf, -0.5),
+        (Family::Gmrf, 1.0),
+    ];
+    let fits = models.map(|model| fit(model, 0.2));
+
+    let rng = &mut Seed::new(2).rng();
+    let exact = fits.each_ref().map(|fit| {
+        let (prior, mut pruner) = (
+            fit.prior_terms().unwrap().0,
+            Pruner::new(&alignment, sites.clone()),
+        );
+        let log_likelihood = |_| {
+            let sizes = prior.sample(rng).unwrap().log_ne;
+            let sizes: Vec<f64> = sizes.iter().map(|log| log.clamp(-20.0, 20.0)).collect();
+            pruner.evaluate(&simulate(&[0.0; 4], fit.grid(), &sizes, rng), &sites)
+        };
+        log_mean_exp(&(0..100_000).map(log_likelihood).collect::<Vec<_>>())
+    });
+    let seeded: Vec<_> = (0..)
+        .zip(&fits)
+        .map(|(seed, fit)| (fit, Seed::new(seed)))
+        .collect();
+    for (estimate, own) in marginal_likelihoods(&seeded)
+        .unwrap()
+        .into_iter()
+        .zip(exact)
+    {
+        assert_agrees(estimate, own - mean(&exact));
+    }
+
+    let faster = fit(models[0], 0.3);
+    let refusal = marginal_likelihoods(&[seeded[0], (&faster, Seed::new(9))]).unwrap_err();
+    assert!(refusal.to_string().contains("different models of mutation"));
 }

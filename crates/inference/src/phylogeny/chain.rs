@@ -56,9 +56,7 @@ impl Problem {
         if stated.is_none() && !data.is_serial() {
             return Err(AlignmentError::NoTimeScale);
         }
-        if settings.preferential.is_some() && data.ages().iter().any(|range| range[0] < range[1]) {
-            return Err(AlignmentError::PartialDates);
-        }
+
         let patterns = data.alignment().patterns().len();
         let rough = Start::new(data, stated.and_then(Distribution::centre), &mut seed.rng());
         let clock = stated.unwrap_or(Distribution::LogNormal {

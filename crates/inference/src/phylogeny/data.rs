@@ -56,6 +56,14 @@ impl DatedAlignment {
         &self.ages
     }
 
+    /// The ages that are known exactly, youngest first.
+    pub(super) fn exact_ages(&self) -> Vec<f64> {
+        let exact = self.ages.iter().filter(|range| range[0] == range[1]);
+        let mut ages: Vec<f64> = exact.map(|range| range[0]).collect();
+        ages.sort_unstable_by(f64::total_cmp);
+        ages
+    }
+
     /// Whether any sequence is certainly older than another, as estimating a clock rate needs.
     pub fn is_serial(&self) -> bool {
         let bound = |side: usize| self.ages.iter().map(move |range| range[side]);

@@ -33,11 +33,6 @@ pub enum AlignmentError {
     /// The clock rate is both fixed and given a prior.
     #[error("the clock rate is fixed and also has a prior; remove one of them")]
     ClockTwice,
-    /// The model of sampling times takes them as known.
-    #[error(
-        "preferential sampling needs exact dates, but some are partial; complete them with --dates, or --drop those sequences"
-    )]
-    PartialDates,
     /// Pruning would need too much memory.
     #[error(
         "summing over the ancestors of this alignment would take {0:.0} GB; use fewer sequences or --chains, or set ancestors = \"sampled\""

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
-use skyshoe_genealogy::{Events, Tree};
+use skyshoe_genealogy::{CellCounts, Events, Tree};
 use skyshoe_samplers::{Effort, Kept, Process, Progress, Run, Stage, run_with_pauses};
 use skyshoe_sequence::SiteModel;
 use skyshoe_stats::Seed;
@@ -81,7 +81,7 @@ impl Model {
                 (restored.collect::<Result<_>>()?, from.typical.clone())
             }
         };
-        let design = design(&self.settings, &typical)?;
+        let design = design(&self.settings, data, &typical)?;
         let mut names = design.names();
         names.extend(chains[0].parameter_names());
         let join = |(chain, &seed)| Joint::new(self, &design, chain, seed, warmup).map(Sampler);
@@ -144,6 +144,13 @@ impl Model {
         );
         let mut fit = Fit::new(self, design, run, Genealogies::Sampled(events))?;
         fit.judge_clades(spread, spread <= MOST_CLADE_SPREAD);
+        let partial = data.ages().len() - data.exact_ages().len();
+        if partial > 0 && self.settings.preferential.is_some() {
+            fit.notice(format!(
+                "the {partial} partial date(s) were left out of the model of sampling times; that is safe if dates are as \
+                 often partial in one period as in another, and otherwise use the adaptive form"
+            ));
+        }
         if let Some(notice) = vague_clock(&fit) {
             fit.notice(notice);
         }
@@ -179,7 +186,7 @@ impl Model {
         sweeps: usize,
         done: &AtomicUsize,
     ) -> Result<(PhylogenyChain, Vec<Events>)> {
-        let design = design(&self.settings, &chain.events())?;
+        let design = design(&self.settings, &chain.problem.data, &chain.events())?;
         let mut joint = Joint::new(self, &design, chain, seed, sweeps)?;
         let stride = sweeps / (2 * PILOT_TREES);
         let mut trees = Vec::new();
@@ -233,13 +240,21 @@ impl Fit {
 }
 
 /// The root moves, so the last cell is always open. By default it starts at this tree's root.
-fn design(settings: &Settings, events: &Events) -> Result<Design> {
+fn design(settings: &Settings, data: &DatedAlignment, events: &Events) -> Result<Design> {
     let root = events.root_height();
     let open = Settings {
         cutoff: settings.cutoff.or(Some(root)),
         ..settings.clone()
     };
-    Design::on(grid(&open, events, root)?, settings, events)
+    let grid = grid(&open, events, root)?;
+    let counts = CellCounts::new(events, &grid);
+    Design::calibrated(
+        grid,
+        settings,
+        counts,
+        &events.skyline(),
+        &data.exact_ages(),
+    )
 }
 
 fn vague_clock(fit: &Fit) -> Option<String> {

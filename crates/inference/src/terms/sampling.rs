@@ -43,7 +43,7 @@ impl SamplingTimes {
         if settings.preferential.is_none() {
             return Ok(None);
         }
-        let (youngest, oldest) = (samples[0], samples[samples.len() - 1]);
+        let [youngest, oldest] = [samples.first(), samples.last()].map(|age| *age.unwrap_or(&0.0));
         let inside: Vec<f64> = samples
             .iter()
             .copied()
@@ -51,7 +51,7 @@ impl SamplingTimes {
             .collect();
         if inside.is_empty() {
             return Err(Error::Settings(
-                "preferential sampling needs samples from at least three different times; fit these data without it".into(),
+                "preferential sampling needs samples from at least three different times, known exactly; fit these data without it".into(),
             ));
         }
         let cells = grid.cell_of(oldest) + 1;

@@ -73,8 +73,7 @@ fn counts_add_on_the_common_axis() {
     assert_eq!(fit.counts().exposure, [1.5 + 4.0, 8.0]);
     assert_eq!((fit.tips(), fit.loci().len()), (4, 2));
     assert!(fit.paired_draws(10).is_empty());
-    let refusal = fit.marginal_likelihood(Seed::new(1)).unwrap_err();
-    assert!(refusal.to_string().contains("the data are loci"));
+    assert_eq!(fit.paired_loci(10)[9].1, fit.loci());
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::path::Path;
 use skyshoe_checks::{
     Check, Posterior, Window, check_sampling, check_sequences, standard_discrepancies,
 };
-use skyshoe_inference::Genealogies;
+
 use skyshoe_io::Time;
 use skyshoe_report::{Figure, ReplicatePlot, Table, significant};
 use skyshoe_stats::{Seed, quantile};
@@ -51,23 +51,22 @@ impl<'a> Assessment<'a> {
     /// Runs the standard checks on the current rayon pool.
     ///
     /// # Errors
-    /// If a window is reversed or empty, the run is of loci, or there are fewer than two draws.
+    /// If a window is reversed or empty, or there are fewer than two draws.
     pub fn new(run: &'a Run, options: &CheckOptions) -> Result<Self, Error> {
         let fit = run.fit();
-        if let Genealogies::Loci(_) = fit.genealogies() {
-            return Err(Error::Loci);
-        }
+
         let calendar = run.timescale().calendar.as_ref();
         let age = |time: &Time| Ok(time.age(calendar, fit.events().root_height())?);
         let windows = options.windows.iter().map(|period| period.window(age));
         let mut windows = windows.collect::<Result<Vec<_>, _>>()?;
         windows.dedup();
-        let draws = fit.paired_draws(options.draws);
+        let draws = fit.paired_loci(options.draws);
+        let posterior = Posterior::of_loci(fit.grid(), &draws, fit.ploidy())?;
         let seed = Seed::new(options.seed.unwrap_or(fit.seed())).child("checks");
 
         let discrepancies = standard_discrepancies(&windows);
         let discrepancies: Vec<_> = discrepancies.iter().map(Box::as_ref).collect();
-        let mut checks = Posterior::new(fit.grid(), &draws)?.check(&discrepancies, seed)?;
+        let mut checks = posterior.check(&discrepancies, seed)?;
         if let Some(sampling) = fit.sampling() {
             let total = fit.draws().chains() * fit.draws().per_chain();
             let expected = (0..draws.len()).map(|rank| {
@@ -96,10 +95,7 @@ impl<'a> Assessment<'a> {
             let (kept, asked) = (draws.len(), options.draws);
             notices.push(format!("the run has {kept} draws to check, not {asked}"));
         }
-        let root = draws
-            .iter()
-            .map(|draw| draw.1.root_height())
-            .fold(0.0, f64::max);
+        let root = posterior.oldest_root();
         for window in windows.iter().filter(|window| window.start() >= root) {
             notices.push(format!(
                 "no two lineages reach the window {}, as the root is at age {}",

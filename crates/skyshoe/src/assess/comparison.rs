@@ -56,7 +56,7 @@ impl<'a> Comparison<'a> {
         let assessments = runs.iter().map(|(_, run)| Assessment::new(run, options));
         let assessments = assessments.collect::<Result<_, _>>()?;
         let fits: Vec<_> = runs.iter().map(|(_, run)| run.fit()).collect();
-        let observed = (fits.iter()).all(|fit| matches!(fit.genealogies(), Genealogies::Fixed(_)));
+        let observed = !fits.iter().any(|fit| fit.samples_times());
         Ok(Self {
             labels: runs.iter().map(|&(label, _)| label).collect(),
             assessments,
@@ -98,7 +98,12 @@ impl<'a> Comparison<'a> {
                     format!("{:.3}", each.probability_se),
                 ]
             });
-        Some(Table::new(["Run", "Log marginal", "SE", "Probability", "SE"]).rows(rows))
+        let log = if self.standings.is_some() {
+            "Log marginal"
+        } else {
+            "Log marginal - mean"
+        };
+        Some(Table::new(["Run", log, "SE", "Probability", "SE"]).rows(rows))
     }
 
     /// Each run's checks, in the order given.
@@ -192,16 +197,16 @@ impl<'a> Comparison<'a> {
             ": single coalescences sway the fit, so its scores may be too kind.",
         );
         about(
-            self.labels_where(|run| matches!(run.fit().genealogies(), Genealogies::Sampled(_))),
+            self.labels_where(|run| run.fit().samples_times()),
             "WAIC and LOO cannot be given: they score observed coalescent times, and the times are \
              sampled in ",
-            ". Judge these models by their checks.",
+            ".",
         );
         let evidence = self.labels.iter().zip(self.evidence().unwrap_or_default());
         let unsettled = evidence.filter(|(_, each)| !each.marginal.converged);
         about(
             unsettled.map(|(&label, _)| label).collect(),
-            "The chains for the marginal likelihood did not agree under ",
+            "The chains for the marginal likelihood did not agree, or drew trees too unlike the others', under ",
             ". Do not rely on the probabilities.",
         );
         let failed = self.labels_where(|run| run.scan().is_some_and(|scan| scan.failed()));
@@ -335,7 +340,8 @@ fn same_data(first: &Run, second: &Run) -> bool {
     let (Genealogies::Fixed(a), Genealogies::Fixed(b)) =
         (first.fit().genealogies(), second.fit().genealogies())
     else {
-        return first.provenance().hash == second.provenance().hash;
+        return first.provenance().hash == second.provenance().hash
+            && first.fit().ploidy() == second.fit().ploidy();
     };
     let rounding = 1e-9 * a.root_height();
     let agree = |a: &[f64], b: &[f64]| a.iter().zip(b).all(|(a, b)| (a - b).abs() <= rounding);

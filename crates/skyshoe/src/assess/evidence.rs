@@ -1,14 +1,13 @@
 //! Posterior probabilities of models.
 
-use rayon::prelude::*;
-use skyshoe_inference::{Fit, MarginalLikelihood};
+use skyshoe_inference::{Fit, MarginalLikelihood, marginal_likelihoods};
 use skyshoe_stats::{Seed, model_weights};
 
 /// The evidence for one run's model, among those it was compared with.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Evidence {
-    /// The density of the coalescent times under the model.
+    /// The density of the data under the model; up to a common factor where the tree is sampled.
     pub marginal: MarginalLikelihood,
     /// The model's probability, if all were equally probable beforehand.
     pub probability: f64,
@@ -18,14 +17,12 @@ pub struct Evidence {
 
 /// The evidence for each fit, from its own seed unless another is given.
 pub(super) fn weigh(fits: &[&Fit], seed: Option<u64>) -> skyshoe_inference::Result<Vec<Evidence>> {
-    let estimate = |(index, fit): (usize, &&Fit)| {
-        // Runs that share a seed must still have independent errors.
-        let seed = Seed::new(seed.unwrap_or(fit.seed())).child("marginal");
-        fit.marginal_likelihood(seed.index(index as u64))
-    };
-    // Collecting first makes the error that of the first fit to fail, on any number of threads.
-    let marginals: Vec<_> = fits.par_iter().enumerate().map(estimate).collect();
-    let marginals = marginals.into_iter().collect::<Result<Vec<_>, _>>()?;
+    // Runs that share a seed must still have independent errors.
+    let own = |fit: &Fit| Seed::new(seed.unwrap_or(fit.seed())).child("marginal");
+    let seeded = (0..)
+        .zip(fits)
+        .map(|(index, &fit)| (fit, own(fit).index(index)));
+    let marginals = marginal_likelihoods(&Vec::from_iter(seeded))?;
 
     let probabilities = model_weights(&Vec::from_iter(marginals.iter().map(|m| -2.0 * m.log)));
     let evidence = |own: usize| {

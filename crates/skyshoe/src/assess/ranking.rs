@@ -43,8 +43,8 @@ pub struct Score {
 pub(super) fn rank(fits: &[&Fit]) -> Result<Vec<Standing>, Error> {
     let (mut waics, mut loos) = (Vec::new(), Vec::<Loo>::new());
     for fit in fits {
-        let draws = fit.paired_draws(DRAWS);
-        let posterior = Posterior::new(fit.grid(), &draws)?;
+        let draws = fit.paired_loci(DRAWS);
+        let posterior = Posterior::of_loci(fit.grid(), &draws, fit.ploidy())?;
         waics.push(posterior.waic()?);
         loos.push(posterior.loo()?);
     }

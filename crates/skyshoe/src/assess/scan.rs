@@ -9,11 +9,15 @@ use crate::Run;
 const DRAWS: usize = 1000;
 
 impl Run {
-    /// The search for periods in which the model fails. `None` for loci, or too few draws.
+    /// The search for periods in which the model fails. `None` if there are too few draws.
     pub fn scan(&self) -> Option<&Scan> {
         let search = || {
-            let draws = self.fit().paired_draws(DRAWS);
-            Some(Posterior::new(self.fit().grid(), &draws).ok()?.scan())
+            let (fit, draws) = (self.fit(), self.fit().paired_loci(DRAWS));
+            Some(
+                Posterior::of_loci(fit.grid(), &draws, fit.ploidy())
+                    .ok()?
+                    .scan(),
+            )
         };
         self.scan.get_or_init(search).as_ref()
     }
