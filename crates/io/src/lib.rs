@@ -31,3 +31,7 @@ pub use source::Source;
 pub use table::{Row, Table};
 pub use write::{spreadsheet_text, write_events, write_newick};
 pub use write_nexus::NexusWriter;
+
+// The crates whose types this one takes, so that a user needs no second dependency.
+pub use skyshoe_genealogy as genealogy;
+pub use skyshoe_sequence as sequence;

@@ -11,3 +11,6 @@ pub use error::Error;
 pub use family::{Family, MODELS, Order};
 pub use field::{Field, FieldPrior, Step};
 pub use scales::{GlobalScale, Level};
+
+// The crates whose types this one takes, so that a user needs no second dependency.
+pub use rand;

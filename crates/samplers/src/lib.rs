@@ -29,3 +29,7 @@ pub use runner::{Kept, Pause, Process, Progress, Run, Stage, run, run_with_pause
 pub use sampler::{Chains, FieldSampler, Start, Target};
 pub use schedule::{Effort, Schedule};
 pub use snapshot::Snapshot;
+
+// The crates whose types this one takes, so that a user needs no second dependency.
+pub use skyshoe_priors as priors;
+pub use skyshoe_stats as stats;

@@ -22,3 +22,8 @@ pub use study::{
     Cost, Example, Measure, MeasureResult, Method, PredictiveChecks, Progress, Row, Shard,
     ShiftTest, SlurmJob, Study, Trial, WindowAccuracy,
 };
+
+// The crates whose types this one takes, so that a user needs no second dependency.
+pub use skyshoe_genealogy as genealogy;
+pub use skyshoe_inference as inference;
+pub use skyshoe_stats as stats;

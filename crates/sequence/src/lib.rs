@@ -25,3 +25,7 @@ pub use rates::{Discretization, SiteRates};
 pub use simulate::simulate_alignment;
 pub use statistics::Statistic;
 pub use substitution::Substitution;
+
+// The crates whose types this one takes, so that a user needs no second dependency.
+pub use rand;
+pub use skyshoe_genealogy as genealogy;
