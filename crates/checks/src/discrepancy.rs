@@ -82,28 +82,40 @@ impl Discrepancy for Ks {
         "ks"
     }
 
-    /// Needs no sort. With as many equal bins as values, the empirical distribution function is
-    /// farthest from the uniform one at the least or the greatest value of some bin.
+    /// Counts in bins show where the distance can be greatest, and only the values there are sorted.
     fn measure(&self, case: &Case) -> f64 {
-        let waits = case.waits();
-        let n = waits.len() as f64;
-        // An empty bin keeps its own ends, at which the two functions may be compared as well.
-        let mut bins: Vec<_> = (0..waits.len())
-            .map(|bin| (0.0, bin as f64 + 1.0, bin as f64))
+        let count = case.waits().len();
+        // In units of one value, the distance is about √count, so few bins of this width come near it.
+        let (n, width) = (count as f64, (count.isqrt() / 16).max(1) as f64);
+        let scaled = case.waits().iter().map(|wait| n * (-wait.hazard).exp());
+        let scaled: Vec<f64> = scaled.collect();
+        let bin_of = |value: f64| (value * width.recip()) as u32 as usize;
+        let mut below = vec![0_u32; bin_of(n) + 2];
+        scaled
+            .iter()
+            .for_each(|&value| below[bin_of(value) + 1] += 1);
+        let mut least = 0.0_f64;
+        for bin in 1..below.len() {
+            below[bin] += below[bin - 1];
+            least = least.max((f64::from(below[bin]) - n.min(bin as f64 * width)).abs());
+        }
+
+        let could_beat = |(bin, ranks): (usize, &[u32])| {
+            let (start, end) = (bin as f64 * width, (bin + 1) as f64 * width);
+            (f64::from(ranks[1]) - start).max(end - f64::from(ranks[0])) >= least
+        };
+        let is_open: Vec<bool> = below.windows(2).enumerate().map(could_beat).collect();
+        let mut open: Vec<f64> = scaled
+            .into_iter()
+            .filter(|&value| is_open[bin_of(value)])
             .collect();
-        for wait in waits {
-            let scaled = n * (-wait.hazard).exp();
-            let (count, least, greatest) = &mut bins[(scaled as usize).min(waits.len() - 1)];
-            *count += 1.0;
-            *least = scaled.min(*least);
-            *greatest = scaled.max(*greatest);
-        }
-        let (mut below, mut distance) = (0.0, 0.0_f64);
-        for (count, least, greatest) in bins {
-            distance = distance.max((least - below).max(below + count - greatest));
-            below += count;
-        }
-        distance / n
+        open.sort_unstable_by(f64::total_cmp);
+        let distance = |value: f64| {
+            let rank = &mut below[bin_of(value)];
+            *rank += 1;
+            (f64::from(*rank) - value).max(value - f64::from(*rank - 1))
+        };
+        open.into_iter().map(distance).fold(least, f64::max) / n
     }
 }
 

@@ -79,30 +79,59 @@ impl Alignment {
 
     /// The distinct columns, in order of first appearance.
     pub fn patterns(&self) -> Vec<Pattern> {
-        let mut patterns: Vec<Pattern> = Vec::new();
-        let mut positions: HashMap<Vec<u8>, usize> = HashMap::new();
-        for site in 0..self.sites() {
-            let cells = self.sequences.iter().map(|sequence| sequence[site]);
-            let key = cells.clone().map(Bases::bits).collect();
-            let position = *positions.entry(key).or_insert_with(|| {
-                patterns.push(Pattern {
-                    column: cells.collect(),
-                    sites: 0,
-                });
-                patterns.len() - 1
-            });
-            patterns[position].sites += 1;
+        let pattern = |(site, sites): (usize, usize)| Pattern {
+            column: self
+                .sequences
+                .iter()
+                .map(|sequence| sequence[site])
+                .collect(),
+            sites,
+        };
+        self.distinct_columns().into_iter().map(pattern).collect()
+    }
+
+    /// The first site with each distinct column, and how many sites have it.
+    pub(crate) fn distinct_columns(&self) -> Vec<(usize, usize)> {
+        // Sixteen cells fit in a word. Packing reads the sequences in order, where columns would not.
+        let words = self.tips().div_ceil(16);
+        let (mut keys, mut packed) = (vec![0_u64; words * self.sites()], vec![0; self.sites()]);
+        for (word, sequences) in self.sequences.chunks(16).enumerate() {
+            packed.fill(0);
+            for sequence in sequences {
+                for (key, cell) in packed.iter_mut().zip(sequence) {
+                    *key = *key << 4 | u64::from(cell.bits());
+                }
+            }
+            for (key, &cells) in keys.chunks_exact_mut(words).zip(&packed) {
+                key[word] = cells;
+            }
         }
-        patterns
+        let (mut columns, mut positions) = (Vec::new(), HashMap::new());
+        for (site, key) in keys.chunks_exact(words).enumerate() {
+            let position = *positions.entry(key).or_insert_with(|| {
+                columns.push((site, 0));
+                columns.len() - 1
+            });
+            columns[position].1 += 1;
+        }
+        columns
     }
 
     /// How often each state is seen at each site, leaving out ambiguous cells.
     pub fn state_counts(&self) -> Vec<[usize; 4]> {
         let mut counts = vec![[0; 4]; self.sites()];
-        for sequence in &self.sequences {
-            for (count, cell) in counts.iter_mut().zip(sequence) {
-                if let Some(state) = cell.state() {
-                    count[state] += 1;
+        // Tallies of one byte let the processor take many sites at once.
+        let mut tallies = vec![0_u8; self.sites()];
+        for sequences in self.sequences.chunks(u8::MAX.into()) {
+            for state in 0..4 {
+                tallies.fill(0);
+                for sequence in sequences {
+                    for (tally, &cell) in tallies.iter_mut().zip(sequence) {
+                        *tally += u8::from(cell == Bases::from_state(state));
+                    }
+                }
+                for (count, &tally) in counts.iter_mut().zip(&tallies) {
+                    count[state] += usize::from(tally);
                 }
             }
         }
@@ -129,12 +158,9 @@ impl Alignment {
     pub fn masked_by(&self, data: &Self) -> Self {
         let mut masked = self.clone();
         for (sequence, mask) in masked.sequences.iter_mut().zip(&data.sequences) {
-            for (cell, _) in sequence
-                .iter_mut()
-                .zip(mask)
-                .filter(|(_, seen)| seen.state().is_none())
-            {
-                *cell = Bases::ANY;
+            for (cell, seen) in sequence.iter_mut().zip(mask) {
+                let is_ambiguous = seen.bits() & (seen.bits() - 1) != 0;
+                *cell = if is_ambiguous { Bases::ANY } else { *cell };
             }
         }
         masked

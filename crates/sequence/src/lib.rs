@@ -8,6 +8,7 @@ mod likelihood;
 mod mapping;
 mod model;
 mod pruning;
+mod random;
 mod rates;
 mod simulate;
 mod statistics;

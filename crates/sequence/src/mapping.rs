@@ -4,7 +4,8 @@ use rand::{Rng, RngExt};
 use rand_distr::Exp1;
 
 use crate::SiteModel;
-use crate::substitution::{Matrix, draw, matrix};
+use crate::random::draw;
+use crate::substitution::{Matrix, matrix};
 
 /// All that the substitutions drawn on one branch say about its length.
 ///

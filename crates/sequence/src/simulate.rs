@@ -2,6 +2,7 @@ use rand::{Rng, RngExt};
 use skyshoe_genealogy::Tree;
 
 use crate::likelihood::branch_length;
+use crate::random::{draw, rare_sites};
 use crate::substitution::{IDENTITY, Matrix};
 use crate::{Alignment, Bases, Result, SiteModel};
 
@@ -28,7 +29,7 @@ pub fn simulate_alignment<R: Rng + ?Sized>(
 
     let mut states: Vec<Vec<u8>> = vec![Vec::new(); tree.len()];
     let frequencies = model.substitution().frequencies();
-    states[tree.root()] = (0..sites).map(|_| draw_state(&frequencies, rng)).collect();
+    states[tree.root()] = (0..sites).map(|_| draw(&frequencies, rng) as u8).collect();
     for parent in tree
         .postorder()
         .into_iter()
@@ -42,10 +43,22 @@ pub fn simulate_alignment<R: Rng + ?Sized>(
                 .map(|distance| model.substitution().transition(distance))
                 .chain([IDENTITY])
                 .collect();
-            let evolve = |(&state, &category): (&u8, &usize)| {
-                draw_state(&transitions[category][usize::from(state)], rng)
+            // A change is rare on a short branch, so sites are visited only at the rate of the
+            // likeliest, and the visits are then thinned.
+            let leaving = |matrix: &Matrix| {
+                (0..4)
+                    .map(|state| 1.0 - matrix[state][state])
+                    .fold(0.0, f64::max)
             };
-            states[child] = inherited.iter().zip(&categories).map(evolve).collect();
+            let bound = transitions.iter().map(leaving).fold(0.0, f64::max).min(1.0);
+            let mut evolved = inherited.clone();
+            for site in rare_sites(sites, bound, rng) {
+                let state = usize::from(evolved[site]);
+                let mut weights = transitions[categories[site]][state];
+                weights[state] = (bound - (1.0 - weights[state])).max(0.0);
+                evolved[site] = draw(&weights, rng) as u8;
+            }
+            states[child] = evolved;
         }
     }
     Alignment::new(tree.tips().map(|tip| {
@@ -54,9 +67,4 @@ pub fn simulate_alignment<R: Rng + ?Sized>(
             .map(|&state| Bases::from_state(state.into()));
         (tree.label(tip).to_owned(), sequence.collect())
     }))
-}
-
-fn draw_state<R: Rng + ?Sized>(&[a, c, g, _]: &[f64; 4], rng: &mut R) -> u8 {
-    let uniform: f64 = rng.random();
-    u8::from(uniform >= a) + u8::from(uniform >= a + c) + u8::from(uniform >= a + c + g)
 }

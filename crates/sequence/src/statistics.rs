@@ -50,9 +50,9 @@ impl Statistic {
         match self {
             Self::Multinomial => {
                 let counts = alignment
-                    .patterns()
+                    .distinct_columns()
                     .into_iter()
-                    .map(|pattern| pattern.sites as f64);
+                    .map(|(_, sites)| sites as f64);
                 counts.map(|count| count * (count / sites).ln()).sum()
             }
             Self::BiochemicalDiversity => sum_over_sites(distinct) / sites,

@@ -1,5 +1,3 @@
-use rand::{Rng, RngExt};
-
 use crate::Result;
 use crate::error::{require, require_positive};
 
@@ -134,18 +132,6 @@ fn exp_m1(x: f64) -> f64 {
     [720.0, 120.0, 24.0, 6.0, 2.0, 1.0]
         .iter()
         .fold(x / 5040.0, |sum, factorial| (sum + 1.0 / factorial) * x)
-}
-
-/// An index drawn in proportion to the weights, of which at least one must be positive.
-#[inline]
-pub(crate) fn draw(weights: &[f64], rng: &mut impl Rng) -> usize {
-    let target = rng.random::<f64>() * weights.iter().sum::<f64>();
-    let (mut below, mut index) = (0.0, 0);
-    for weight in &weights[..weights.len() - 1] {
-        below += weight;
-        index += usize::from(below <= target);
-    }
-    index
 }
 
 pub(crate) fn matrix(entry: impl Fn(usize, usize) -> f64) -> Matrix {

@@ -56,8 +56,11 @@ impl GeneralisedPareto {
             .map(|step| step / (3.0 * quartile) - 1.0 / largest)
             .collect();
 
-        let best_shape =
-            |ratio: f64| ascending.iter().map(|x| (ratio * x).ln_1p()).sum::<f64>() / n;
+        // These logarithms are most of LOO's time, so one serves for several factors.
+        let best_shape = |ratio: f64| {
+            let log = |values: &[f64]| values.iter().map(|x| 1.0 + ratio * x).product::<f64>().ln();
+            ascending.chunks(8).map(log).sum::<f64>() / n
+        };
         let profile = |&ratio: &f64| {
             let shape = best_shape(ratio);
             n * ((ratio / shape).ln() - shape - 1.0)

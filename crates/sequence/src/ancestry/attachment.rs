@@ -13,7 +13,8 @@
 use rand::{Rng, RngExt};
 
 use super::{Ancestry, Difference, merge, state_of};
-use crate::substitution::{Matrix, draw};
+use crate::random::{draw, rare_sites};
+use crate::substitution::Matrix;
 use crate::{Bases, Phylogeny};
 
 /// The nodes around a joint.
@@ -73,13 +74,7 @@ impl Ancestry {
             visits.push((site, bits, 1.0))
         });
         let listed = visits.len();
-        let (hazard, mut position) = (-(-bound).ln_1p(), -1.0);
-        loop {
-            position += 1.0 + (-(-rng.random::<f64>()).ln_1p() / hazard).floor();
-            if hazard <= 0.0 || position >= consensus.len() as f64 {
-                break;
-            }
-            let site = position as usize;
+        for site in rare_sites(consensus.len(), bound, rng) {
             if visits[..listed]
                 .binary_search_by_key(&site, |visit| visit.0)
                 .is_err()

@@ -4,7 +4,8 @@ use rand::{Rng, RngExt};
 
 use super::{Ancestry, Difference, categories, merge, state_of};
 use crate::mapping::{Ends, Jumps, Substitutions};
-use crate::substitution::{Matrix, draw, matrix};
+use crate::random::draw;
+use crate::substitution::{Matrix, matrix};
 use crate::{Phylogeny, SiteModel};
 
 impl Ancestry {

@@ -6,7 +6,8 @@ use super::kernel::{SCALE_BELOW, block_size};
 use super::packed::{Cells, LANES, Lanes};
 use super::{Phylogeny, Pruner, branch};
 use crate::mapping::{Ends, Jumps, Substitutions};
-use crate::substitution::{Matrix, draw};
+use crate::random::draw;
+use crate::substitution::Matrix;
 
 /// Sites that share a pattern, a rate category and, at one node, a state.
 #[derive(Clone, Copy)]

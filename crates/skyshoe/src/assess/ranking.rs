@@ -9,6 +9,11 @@ use crate::Error;
 /// Enough for the Pareto diagnostic to reach its usual limit of 0.7.
 const DRAWS: usize = 4000;
 
+/// A larger tree gets fewer draws, to keep to this many densities: each of its terms is then nearly
+/// constant between draws.
+const MOST_DENSITIES: usize = 200_000_000;
+const LEAST_DRAWS: usize = 250;
+
 /// How well one run predicts the coalescent times, among those it was compared with.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
@@ -43,7 +48,7 @@ pub struct Score {
 pub(super) fn rank(fits: &[&Fit]) -> Result<Vec<Standing>, Error> {
     let (mut waics, mut loos) = (Vec::new(), Vec::<Loo>::new());
     for fit in fits {
-        let draws = fit.paired_loci(DRAWS);
+        let draws = fit.paired_loci((MOST_DENSITIES / fit.tips()).clamp(LEAST_DRAWS, DRAWS));
         let posterior = Posterior::of_loci(fit.grid(), &draws, fit.ploidy())?;
         waics.push(posterior.waic()?);
         loos.push(posterior.loo()?);

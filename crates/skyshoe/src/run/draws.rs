@@ -53,6 +53,7 @@ pub fn write(draws: &Draws, out: impl Write) -> io::Result<()> {
 }
 
 pub fn read(file: File, expected: &Fingerprint) -> Result<Draws, Box<dyn Error>> {
+    let bytes = file.metadata()?.len();
     let mut table = csv::ReaderBuilder::new().delimiter(b'\t').from_reader(file);
     let names: Vec<String> = table
         .headers()?
@@ -60,25 +61,29 @@ pub fn read(file: File, expected: &Fingerprint) -> Result<Draws, Box<dyn Error>>
         .skip(INDEX_COLUMNS.len())
         .map(String::from)
         .collect();
-    let (mut values, mut rows) = (Vec::new(), 0);
-    let mut row = csv::StringRecord::new();
-    while table.read_record(&mut row)? {
-        rows += 1;
-        for field in row.iter().skip(INDEX_COLUMNS.len()) {
-            let value = field.parse::<f64>();
-            values.push(
-                value.map_err(|_| format!("{field:?} on line {} is not a number", rows + 1))?,
-            );
-        }
-    }
     let Fingerprint {
         chains, per_chain, ..
     } = *expected;
-    if chains.checked_mul(per_chain) != Some(rows) {
-        return Err(format!("it has {rows} draws, not {chains} chains of {per_chain}").into());
+    let miscount = || format!("it does not have {chains} chains of {per_chain} draws");
+    // Each number takes some of the file, so a damaged record cannot ask for more memory than that.
+    if chains.saturating_mul(per_chain).saturating_mul(names.len()) as u64 > bytes {
+        return Err(miscount().into());
     }
-    let values = Array3::from_shape_vec((chains, per_chain, names.len()), values)?;
-    let draws = Draws::new(names, values.permuted_axes([2, 0, 1]))?;
+    let mut values = Array3::zeros((names.len(), chains, per_chain));
+    let mut row = csv::StringRecord::new();
+    for (line, mut draw) in (2..).zip(values.lanes_mut(Axis(0))) {
+        if !table.read_record(&mut row)? {
+            return Err(miscount().into());
+        }
+        for (value, field) in draw.iter_mut().zip(row.iter().skip(INDEX_COLUMNS.len())) {
+            *value =
+                (field.parse()).map_err(|_| format!("{field:?} on line {line} is not a number"))?;
+        }
+    }
+    if table.read_record(&mut row)? {
+        return Err(miscount().into());
+    }
+    let draws = Draws::new(names, values)?;
     if Fingerprint::of(&draws) != *expected {
         return Err("these are not the draws that the run wrote".into());
     }
