@@ -75,7 +75,7 @@ struct GridOptions {
     /// An age or a date beyond which one open cell covers all time [default: cells end at the root]
     #[arg(long, value_name = "T")]
     cutoff: Option<Time>,
-    /// Cells of equal width, or widening with age [default: equal]
+    /// Cells of equal width, or widening with age [default: equal, unless nearly all coalescences are recent]
     #[arg(long, ignore_case = true, value_parser = choice::<Spacing>(&["equal", "log"]))]
     spacing: Option<Spacing>,
     /// Your own boundaries between cells: ages or dates, separated by commas
@@ -171,7 +171,7 @@ impl GridOptions {
         } else if self.cells.is_some() || self.cutoff.is_some() || self.spacing.is_some() {
             times.boundaries = None;
             set(&mut settings.cells, self.cells.map(NonZeroUsize::get));
-            set(&mut settings.spacing, self.spacing);
+            settings.spacing = self.spacing.or(settings.spacing);
             set(&mut times.cutoff, self.cutoff);
         }
     }

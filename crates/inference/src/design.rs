@@ -4,6 +4,8 @@ use skyshoe_genealogy::{CellCounts, Events, Grid};
 use skyshoe_priors::{Family, FieldPrior, Level, calibrate_zeta};
 use skyshoe_samplers::{Extensions, Likelihood, Target, field_names};
 
+use skyshoe_stats::quantile;
+
 use crate::terms::{self, SamplingTimes};
 use crate::{Error, Result, Settings, Spacing};
 
@@ -11,6 +13,10 @@ const DEFAULT_CELLS: usize = 100;
 
 /// The first of the log-spaced cells is at least this share of the grid.
 const NARROWEST_FIRST_CELL: f64 = 1e-4;
+
+/// The default cells widen with age if nine tenths of the coalescences are in this share of the root's
+/// age. Equal ones would blur the period that the tree says most about, and miss the truth there.
+const CROWDED: f64 = 0.05;
 
 /// A grid with the prior on it.
 #[derive(Debug, Clone)]
@@ -64,6 +70,17 @@ impl Design {
         })
     }
 
+    /// What the user should know about the grid and the terms.
+    pub fn notices(&self, settings: &Settings) -> Vec<String> {
+        let equal = Grid::equal(self.grid.cells(), self.grid.end(self.grid.cells() - 1));
+        let widened = (leaves_grid_open(settings) && equal.is_ok_and(|equal| equal != self.grid)).then(|| {
+            "nine tenths of the coalescences are in the youngest twentieth of the tree, so the cells widen with age; \
+             `plot --cutoff` shows that period closely, and --spacing equal gives equal cells".to_owned()
+        });
+        let terms = terms::notices(settings, &self.grid, self.sampling_times.as_ref());
+        widened.into_iter().chain(terms).collect()
+    }
+
     /// The posterior given these counts.
     pub fn target<'a>(&'a self, likelihood: &'a Likelihood) -> Target<'a> {
         Target::new(&self.prior, likelihood).with(&self.extensions)
@@ -78,7 +95,7 @@ impl Design {
     pub fn check(settings: &Settings) -> Result<()> {
         let spaced = settings.cells.is_some()
             || settings.cutoff.is_some()
-            || settings.spacing != Spacing::Equal;
+            || settings.spacing == Some(Spacing::Log);
         if settings.boundaries.is_some() && spaced {
             return Err(Error::Settings("boundaries fix the whole grid; give them, or cells, cutoff and spacing, but not both".into()));
         }
@@ -118,6 +135,17 @@ pub(crate) fn field_prior(
     )?)
 }
 
+fn leaves_grid_open(settings: &Settings) -> bool {
+    let Settings {
+        cells,
+        cutoff,
+        spacing,
+        boundaries,
+        ..
+    } = settings;
+    cells.is_none() && cutoff.is_none() && spacing.is_none() && boundaries.is_none()
+}
+
 /// The grid that `settings` ask for. Without a cutoff or boundaries, it stops at `root`.
 pub(crate) fn grid(settings: &Settings, events: &Events, root: f64) -> Result<Grid> {
     if root <= 0.0 {
@@ -127,20 +155,24 @@ pub(crate) fn grid(settings: &Settings, events: &Events, root: f64) -> Result<Gr
         settings.cells.unwrap_or(DEFAULT_CELLS),
         settings.cutoff.unwrap_or(root),
     );
-    Ok(
-        match (&settings.boundaries, settings.spacing, settings.cutoff) {
-            (Some(boundaries), ..) => Grid::from_boundaries(boundaries.clone(), true),
-            (None, Spacing::Equal, None) => Grid::equal(cells, end),
-            (None, Spacing::Equal, Some(_)) => Grid::open_ended(cells, end),
-            (None, Spacing::Log, cutoff) => {
-                // Narrower cells than the wait for the first coalescence would stay empty.
-                let first = events.coalescences()[0]
-                    .max(end * NARROWEST_FIRST_CELL)
-                    .min(end / cells as f64);
-                Grid::log_spaced(cells, first, end, cutoff.is_some())
-            }
-        }?,
-    )
+    let is_crowded = quantile(events.coalescences(), 0.9) <= CROWDED * root;
+    let spacing = match settings.spacing {
+        Some(spacing) => spacing,
+        None if leaves_grid_open(settings) && is_crowded => Spacing::Log,
+        None => Spacing::Equal,
+    };
+    Ok(match (&settings.boundaries, spacing, settings.cutoff) {
+        (Some(boundaries), ..) => Grid::from_boundaries(boundaries.clone(), true),
+        (None, Spacing::Equal, None) => Grid::equal(cells, end),
+        (None, Spacing::Equal, Some(_)) => Grid::open_ended(cells, end),
+        (None, Spacing::Log, cutoff) => {
+            // Narrower cells than the wait for the first coalescence would stay empty.
+            let first = events.coalescences()[0]
+                .max(end * NARROWEST_FIRST_CELL)
+                .min(end / cells as f64);
+            Grid::log_spaced(cells, first, end, cutoff.is_some())
+        }
+    }?)
 }
 
 /// The counts as the field sees them, and how many coalescences had to be moved to a cell with exposure.

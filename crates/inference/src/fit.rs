@@ -10,7 +10,7 @@ use skyshoe_stats::{Draws, Summary};
 
 use crate::loci::mean_counts;
 use crate::phylogeny::Phylogenies;
-use crate::{Error, FittedLoci, Model, Result, SamplingTimes, Settings, design::Design, terms};
+use crate::{Error, FittedLoci, Model, Result, SamplingTimes, Settings, design::Design};
 
 /// All of a [`Fit`] but its draws and its trees: what is stored as text.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -80,11 +80,7 @@ impl Fit {
             settings: model.settings.clone(),
             sampler: model.sampler.name().to_owned(),
             level_mean: design.prior.level().mean(),
-            notices: terms::notices(
-                &model.settings,
-                &design.grid,
-                design.sampling_times.as_ref(),
-            ),
+            notices: design.notices(&model.settings),
             sampling_times: design.sampling_times,
             grid: design.grid,
             zeta: design.zeta,

@@ -29,8 +29,9 @@ pub struct Settings {
     pub cells: Option<usize>,
     /// The age at which the last, open cell starts. By default the cells end at the root.
     pub cutoff: Option<f64>,
-    /// How the cells are spaced.
-    pub spacing: Spacing,
+    /// How the cells are spaced. By default equally, unless nothing else about the grid is set and nine
+    /// tenths of the coalescences would fall in the youngest five cells: then they widen with age.
+    pub spacing: Option<Spacing>,
     /// The ages at which cells end, in place of `cells`, `cutoff` and `spacing`. An open cell follows.
     pub boundaries: Option<Vec<f64>>,
     /// The scale of the prior on the global scale; calibrated on the data by default.
@@ -80,7 +81,7 @@ impl Default for Settings {
             order: Order::default(),
             cells: None,
             cutoff: None,
-            spacing: Spacing::default(),
+            spacing: None,
             boundaries: None,
             zeta: None,
             level_mean: None,

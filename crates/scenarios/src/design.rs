@@ -41,8 +41,7 @@ struct Design {
 struct GridDesign {
     cells: Option<usize>,
     cutoff: Option<f64>,
-    #[serde(default)]
-    spacing: Spacing,
+    spacing: Option<Spacing>,
     boundaries: Option<Vec<f64>>,
 }
 

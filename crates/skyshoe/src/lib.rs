@@ -16,7 +16,7 @@ pub use config::{Config, CovariateTables, GridTimes};
 pub use dataset::{Dataset, Provenance};
 pub use error::Error;
 pub use figures::{curve, overlay};
-pub use run::{Destination, Earlier, Existing, Run};
+pub use run::{Destination, Earlier, Existing, Run, VERSION};
 pub use skyshoe_checks as checks;
 pub use skyshoe_genealogy as genealogy;
 pub use skyshoe_inference as inference;

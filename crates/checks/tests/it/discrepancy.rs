@@ -93,7 +93,7 @@ proptest! {
 
     #[test]
     fn nll_adds_over_windows_and_ks_equals_its_definition(
-        tips in 2..60usize,
+        tips in prop_oneof![2..60usize, 1000..5000usize],
         log_ne in prop::collection::vec(-2.0..2.0, 1..8),
         cut in 0.01..5.0,
         seed: u64,

@@ -1,6 +1,7 @@
 use approx::assert_relative_eq;
-use skyshoe_genealogy::Events;
+use skyshoe_genealogy::{Constant, Events, simulate_events};
 use skyshoe_inference::{Family, Fit, MODELS, Model, Order, Settings, Spacing};
+use skyshoe_stats::Seed;
 
 use crate::{assert_rescaled, events, fit, rescaled};
 
@@ -39,11 +40,11 @@ fn every_kind_of_grid_finds_the_step() {
             ..default()
         },
         Settings {
-            spacing: Spacing::Log,
+            spacing: Some(Spacing::Log),
             ..default()
         },
         Settings {
-            spacing: Spacing::Log,
+            spacing: Some(Spacing::Log),
             cutoff: Some(3.0),
             order: Order::Second,
             ..default()
@@ -62,6 +63,42 @@ fn every_kind_of_grid_finds_the_step() {
             fit.grid()
         );
     }
+}
+
+#[test]
+fn default_cells_widen_only_where_coalescences_crowd_the_present() {
+    let (size, rng) = (Constant::new(1.0).unwrap(), &mut Seed::new(1).rng());
+    let crowded = simulate_events(&[0.0; 2000], &size, rng).unwrap();
+    let widens = |settings: Settings, events: &Events| {
+        let brief = Settings {
+            warmup: Some(0),
+            draws: Some(4),
+            ..settings
+        };
+        let fit = Model::new(brief)
+            .unwrap()
+            .fit(&events.clone().into())
+            .unwrap();
+        let (widths, said) = (fit.grid().widths(), !fit.notices().is_empty());
+        assert_eq!(said, widths[99] > 2.0 * widths[1]);
+        said
+    };
+    let default = Settings::default;
+    assert!(widens(default(), &crowded) && !widens(default(), &events()));
+    assert!(!widens(
+        Settings {
+            cells: Some(100),
+            ..default()
+        },
+        &crowded
+    ));
+    assert!(!widens(
+        Settings {
+            spacing: Some(Spacing::Equal),
+            ..default()
+        },
+        &crowded
+    ));
 }
 
 #[test]

@@ -19,7 +19,9 @@ pub struct Method {
 
 impl Method {
     /// Checks the settings. Without a cutoff or boundaries of its own, it takes each scenario's cutoff.
-    pub fn new(settings: Settings) -> Result<Self> {
+    pub fn new(mut settings: Settings) -> Result<Self> {
+        // Metrics weigh cells equally, so the spacing must not vary between data sets.
+        settings.spacing.get_or_insert(Spacing::Equal);
         ensure!(
             settings.seed.is_none(),
             "a study derives the seed of each fit from its own; remove `seed` from the fit's settings"
@@ -64,7 +66,7 @@ impl Method {
         let parts = [
             Some(prior.name(*order)),
             cells.map(|cells| format!("{cells} cells")),
-            (*spacing != Spacing::default()).then(|| format!("{spacing} spacing")),
+            (*spacing == Some(Spacing::Log)).then(|| "log spacing".into()),
             cutoff.map(|cutoff| format!("cutoff {cutoff}")),
             boundaries
                 .as_ref()

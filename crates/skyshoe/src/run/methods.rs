@@ -16,13 +16,18 @@ impl Run {
             true => (grid.start(last), ", the last covering all time before"),
             false => (grid.end(last), ", reaching back to"),
         };
+        let widths = grid.widths();
+        let is_even = widths
+            .iter()
+            .all(|width| (width / widths[0] - 1.0).abs() < 1e-6);
+        let uneven = if is_even { "" } else { " of unequal width" };
         let model = [
             format!(
                 "We estimated effective population size through time from {} with {PROGRAM} {VERSION}, under the coalescent.",
                 self.data_in_words(),
             ),
             format!(
-                "Log size was constant within each of {} cells{rest} {}, and had {}.",
+                "Log size was constant within each of {} cells{uneven}{rest} {}, and had {}.",
                 grid.cells(),
                 self.moment(reach),
                 self.prior_in_words(),
@@ -54,8 +59,8 @@ impl Run {
                 "{tips} sequences, sampling their dated tree under the {model} model and a strict clock,"
             );
         }
-        match (self.provenance.options.trees_are, self.fit.genealogies()) {
-            (Some(skyshoe_io::TreesAre::Posterior), _) => {
+        match (self.fit.record().pooled_trees, self.fit.genealogies()) {
+            (Some(_), _) => {
                 format!("posterior trees of {tips} tips, fitted one by one and pooled,")
             }
             (_, Genealogies::Loci(loci)) => loci_in_words(loci, tips),

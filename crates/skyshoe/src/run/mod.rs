@@ -19,6 +19,7 @@ use skyshoe_inference::{Fit, Model};
 
 pub use self::directory::Existing;
 pub use self::resume::{Destination, Earlier};
+pub use self::summary::VERSION;
 use crate::{Dataset, Error, Provenance, Timescale};
 
 /// A finished analysis, which can be described, drawn, saved and opened again.

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use skyshoe_inference::phylogeny::{Checkpoint, Checkpoints};
-use skyshoe_inference::{Model, Settings};
+use skyshoe_inference::{Model, Settings, Spacing};
 
 use super::directory::{damaged, spare_inputs};
 use super::summary::FORMAT_VERSION;
@@ -145,6 +145,10 @@ impl Destination {
         earlier_hash: &str,
     ) -> Result<(), Error> {
         settings.seed = settings.seed.or(earlier.seed);
+        // Equal cells are what leaving the spacing out gives an alignment.
+        settings.spacing = settings
+            .spacing
+            .or(earlier.spacing.filter(|&one| one == Spacing::Equal));
         let [now, then] = [settings, earlier].map(|settings| serde_json::json!(settings));
         let changed = then
             .as_object()

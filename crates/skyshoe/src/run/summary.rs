@@ -10,6 +10,7 @@ use crate::Timescale;
 
 pub const FORMAT_VERSION: u32 = 1;
 pub const PROGRAM: &str = "skyshoe";
+/// This release of skyshoe, as runs record it.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// The keys by which a run directory of any version is known.

@@ -117,6 +117,8 @@ impl Run {
             format!("{sample} cannot be diagnosed")
         } else if frozen {
             format!("in {sample}, a chain never moved")
+        } else if let Some(name) = self.undiagnosed() {
+            format!("in {sample}, {name} varies too little to be diagnosed")
         } else if let Some(spread) =
             clade_spread.filter(|_| self.fit.summaries().iter().all(Summary::converged))
         {
@@ -132,6 +134,17 @@ impl Run {
             None => "Run longer with --thin, or try fewer --cells",
         };
         format!("NOT CONVERGED: {cause}. Do not rely on these estimates. {remedy}.")
+    }
+
+    /// A parameter that fails although it has no R-hat or effective size to fail by.
+    fn undiagnosed(&self) -> Option<&String> {
+        let is_undefined = |one: &Summary| (one.r_hat + one.ess_bulk + one.ess_tail).is_nan();
+        let mut named = self.fit.draws().names().iter().zip(self.fit.summaries());
+        Some(
+            named
+                .find(|(_, one)| !one.converged() && is_undefined(one))?
+                .0,
+        )
     }
 
     pub(super) fn parameter(&self, name: &str) -> Option<&Summary> {
