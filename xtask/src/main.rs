@@ -1,11 +1,17 @@
 //! `cargo xtask`: validation, benchmarks and figures.
 
+mod awkward;
 mod calibration;
 mod checks;
+mod costs;
 mod extensions;
+mod grids;
 mod inputs;
 mod layers;
-mod overhead;
+mod manual;
+mod packaging;
+mod scratch;
+
 mod polytomies;
 mod reference;
 mod sequences;
@@ -30,8 +36,13 @@ enum Task {
     Inputs(inputs::Args),
     Polytomies(polytomies::Args),
     Studies(studies::Args),
-    /// What a default fit spends on diagnostics, figures and files
-    Overhead,
+    Costs(costs::Args),
+    /// Other default grids, where equal cells put nearly all coalescences in a few
+    Grids,
+    /// The commands of the README and the tutorials, and the snippets for Python, R and BEAST
+    Manual,
+    /// Package every crate, run its example alone, and install the command in two ways
+    Packaging,
     Checks(checks::Args),
     Sequences(sequences::Args),
 }
@@ -49,6 +60,7 @@ const VALIDATIONS: &[Validation] = &[
     ("the simulator", studies::validate),
     ("power of the scan", checks::validate),
     ("alignments", sequences::validate),
+    ("the manual's commands", manual::validate),
 ];
 
 fn main() -> Result<()> {
@@ -65,7 +77,10 @@ fn main() -> Result<()> {
         Task::Inputs(args) => args.run(),
         Task::Polytomies(args) => args.run(),
         Task::Studies(args) => args.run(),
-        Task::Overhead => overhead::run(),
+        Task::Costs(args) => args.run(),
+        Task::Grids => grids::run(),
+        Task::Manual => manual::run(),
+        Task::Packaging => packaging::run(),
         Task::Checks(args) => args.run(),
         Task::Sequences(args) => args.run(),
     }

@@ -126,7 +126,7 @@ fn read(path: &Path) -> Result<Data> {
 
 /// Gives length zero to the inner branches on which no mutation falls, at the rate that does so to
 /// `share` of them.
-fn collapse(tree: &Tree, share: f64, seed: Seed) -> Result<Data> {
+pub fn collapse(tree: &Tree, share: f64, seed: Seed) -> Result<Tree> {
     let rng = &mut seed.rng();
     let mut nodes = tree.postorder();
     nodes.retain(|&node| !tree.is_tip(node) && node != tree.root());
@@ -144,7 +144,7 @@ fn collapse(tree: &Tree, share: f64, seed: Seed) -> Result<Data> {
             ages[node] = ages[parent];
         }
     }
-    Ok(Tree::new(parents, ages, vec![String::new(); tree.len()])?.into())
+    Ok(Tree::new(parents, ages, vec![String::new(); tree.len()])?)
 }
 
 /// What the table of coverage shows of one fit.
@@ -180,7 +180,8 @@ fn coverage(replicates: usize, draws: Option<usize>) -> Result<()> {
                     &scenario.simulate_tree(seed)?,
                     share,
                     seed.child("mutations"),
-                )?;
+                )?
+                .into();
                 let outcome = |polytomies| -> Result<Outcome> {
                     Ok(Outcome::new(
                         &fit(&data, polytomies, draws, seed.child("fit"))?,
@@ -222,7 +223,7 @@ fn cost() -> Result<()> {
     let mut seconds = [0.0; 2];
     for seed in (0..TREES).map(|index| scenario.replicate_seed(1, index)) {
         let tree = scenario.simulate_tree(seed)?;
-        let collapsed = collapse(&tree, 0.6, seed.child("mutations"))?;
+        let collapsed = collapse(&tree, 0.6, seed.child("mutations"))?.into();
         for (total, data) in seconds.iter_mut().zip([tree.into(), collapsed]) {
             let clock = ProcessTime::now();
             ensure!(

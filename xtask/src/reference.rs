@@ -7,7 +7,7 @@ use serde::Deserialize;
 use skyshoe::genealogy::Events;
 use skyshoe::inference::{Data, Family, Fit, MODELS, Model, Order, SamplerKind, Settings};
 use skyshoe::io::{Genealogy, Options};
-use skyshoe::stats::ess_quantile;
+use skyshoe::stats::{Draws, ess_quantile};
 use skyshoe::{Dataset, Run};
 use statrs::distribution::{ContinuousCDF, Normal};
 
@@ -43,17 +43,33 @@ struct Counts {
     exposure: f64,
 }
 
+/// A row of a reference posterior, which names its case or its model.
 #[derive(Deserialize)]
-struct Quantiles {
-    prior: Family,
-    order: Order,
-    variable: String,
+pub struct Quantiles {
+    pub case: Option<String>,
+    prior: Option<Family>,
+    order: Option<Order>,
+    pub variable: String,
     q025: f64,
     q25: f64,
     q50: f64,
     q75: f64,
     q975: f64,
     ess_bulk: f64,
+}
+
+impl Quantiles {
+    pub fn z_scores<'a>(&self, draws: &'a Draws) -> Result<impl Iterator<Item = f64> + use<'a>> {
+        let Some(column) = draws.position(&self.variable) else {
+            bail!("no column {}", self.variable)
+        };
+        let quantiles = [self.q025, self.q25, self.q50, self.q75, self.q975];
+        Ok(quantile_z_scores(
+            draws.parameter(column),
+            quantiles,
+            self.ess_bulk,
+        ))
+    }
 }
 
 pub fn cases() -> Result<Vec<Case>> {
@@ -113,16 +129,8 @@ impl Case {
     fn z_scores(&self, fit: &Fit) -> Result<Vec<f64>> {
         let mut scores = Vec::new();
         for row in self.table::<Quantiles>("posterior")? {
-            if (row.prior, row.order) == (fit.settings().prior, fit.settings().order) {
-                let Some(column) = fit.draws().position(&row.variable) else {
-                    bail!("no column {}", row.variable)
-                };
-                let quantiles = [row.q025, row.q25, row.q50, row.q75, row.q975];
-                scores.extend(quantile_z_scores(
-                    fit.draws().parameter(column),
-                    quantiles,
-                    row.ess_bulk,
-                ));
+            if row.prior.zip(row.order) == Some((fit.settings().prior, fit.settings().order)) {
+                scores.extend(row.z_scores(fit.draws())?);
             }
         }
         Ok(scores)

@@ -3,60 +3,20 @@
 use anyhow::{Result, ensure};
 use rand::{RngExt, seq::IndexedRandom};
 use rayon::prelude::*;
-use skyshoe::genealogy::{Events, LogLinear, simulate_events};
 use skyshoe::inference::{Data, Fit, MODELS, Model, Settings};
-use skyshoe::stats::{Random, Seed, quantile};
+use skyshoe::stats::{Seed, mean, quantile};
 
+use crate::awkward::{Kind, SHAPES, score};
 use crate::reference::{quantile_z_scores, z_limit};
 
-const SHAPES: [&str; 6] = [
-    "constant",
-    "extreme growth",
-    "collapse",
-    "bottleneck",
-    "erratic",
-    "outlying root",
-];
-const SCHEMES: [&str; 3] = ["one time", "serial", "long gaps"];
-
-/// Fit random data sets under defaults, and repeat some at twenty times the length
+/// Fit random data sets under defaults, and repeat each at twenty times the length
 #[derive(clap::Args)]
 pub struct Args {
     #[arg(long, default_value_t = 500)]
     data_sets: u64,
-    /// Repeat one fit in this many
-    #[arg(long, default_value_t = 1)]
-    repeat_every: u64,
-}
-
-fn random_events(shape: &str, scheme: &str, tips: usize, rng: &mut Random) -> Result<Events> {
-    let knots = match shape {
-        "constant" => vec![(0.0, 1.0)],
-        "extreme growth" => vec![(0.0, 1e4), (3.0, 1e-2)],
-        "collapse" => vec![(0.0, 1e-2), (1.0, 30.0)],
-        "bottleneck" => vec![(1.0, 3.0), (1.001, 0.03), (1.3, 0.03), (1.301, 3.0)],
-        _ => (0..6)
-            .map(|knot| {
-                (
-                    0.5 * f64::from(knot) + rng.random_range(0.0..0.49),
-                    rng.random_range(-3.0..4.0_f64).exp(),
-                )
-            })
-            .collect(),
-    };
-    let sample = |tip: usize| match scheme {
-        "serial" if tip > 1 => rng.random_range(0.0..3.0),
-        "long gaps" if tip > 1 => [0.0, 2.5, 6.0][tip % 3] + rng.random_range(0.0..0.1),
-        _ => 0.0,
-    };
-    let samples: Vec<f64> = (0..tips).map(sample).collect();
-    let mut coalescences = simulate_events(&samples, &LogLinear::new(&knots)?, rng)?
-        .coalescences()
-        .to_vec();
-    if shape == "outlying root" {
-        coalescences[tips - 2] *= 20.0;
-    }
-    Ok(Events::new(samples, coalescences)?)
+    /// Leave out the long runs
+    #[arg(long)]
+    no_repeats: bool,
 }
 
 /// How far each quantile of a run twenty times as long is from `fit`'s, in standard errors.
@@ -92,6 +52,9 @@ fn disagreement(fit: &Fit, data: &Data, seed: Seed) -> Result<Vec<f64>> {
 struct Outcome {
     name: String,
     converged: bool,
+    shape: &'static str,
+    /// The share of coalescences at which the band holds the true Ne.
+    coverage: f64,
     sweeps: f64,
     z_scores: Vec<f64>,
 }
@@ -100,35 +63,34 @@ impl Args {
     fn trial(&self, index: u64) -> Result<Outcome> {
         let seed = Seed::new(2027).child("stress").index(index);
         let rng = &mut seed.rng();
-        let (shape, scheme) = (
-            SHAPES[rng.random_range(0..SHAPES.len())],
-            SCHEMES[rng.random_range(0..SCHEMES.len())],
-        );
-        let tips = [5, 12, 40, 150, 600, 3000, 30_000]
-            .choose(rng)
-            .copied()
-            .unwrap_or(5);
+        let kind = Kind::draw(rng);
         let cells = [10, 100, 100, 100, 100, 100, 100, 100, 100, 500]
             .choose(rng)
             .copied()
             .unwrap_or(100);
         let (prior, order) = MODELS[rng.random_range(0..MODELS.len())];
-        let data = Data::from(random_events(shape, scheme, tips, rng)?);
+        let (events, truth) = kind.simulate(rng)?;
+        let data = Data::from(events);
         let settings = Settings {
             prior,
             order,
-            cells: Some(cells),
+            cells: Some(cells).filter(|&cells| cells != 100),
             seed: Some(seed.child("fit").value()),
             ..Settings::default()
         };
         let fit = Model::new(settings)?.fit(&data)?;
-        let repeat = fit.converged() && index.is_multiple_of(self.repeat_every);
+        let repeat = fit.converged() && !self.no_repeats;
         Ok(Outcome {
             name: format!(
-                "{index}: {shape}, {scheme}, {tips} tips, {cells} cells, {}",
+                "{index}: {}, {}, {} tips, {cells} cells, {}",
+                kind.shape,
+                kind.scheme,
+                kind.tips,
                 fit.name()
             ),
             converged: fit.converged(),
+            shape: kind.shape,
+            coverage: score(&fit, &truth, fit.events().coalescences())[2],
             sweeps: (fit.record().thin * fit.draws().per_chain()) as f64,
             z_scores: if repeat {
                 disagreement(&fit, &data, seed.child("long"))?
@@ -176,6 +138,11 @@ impl Args {
         println!(
             "{disagreeing} of {repeated} disagree with a run twenty times as long (|z| over {limit:.2})"
         );
+        for shape in SHAPES {
+            let own = outcomes.iter().filter(|outcome| outcome.shape == shape);
+            let coverage = mean(&Vec::from_iter(own.map(|outcome| outcome.coverage)));
+            println!("coverage under {shape}: {coverage:.3}");
+        }
         ensure!(
             100 * unconverged <= outcomes.len() && disagreeing == 0,
             "the defaults are not robust enough"

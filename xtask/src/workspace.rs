@@ -1,5 +1,6 @@
 //! Where things are, and running other programs.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -33,9 +34,14 @@ pub fn binary() -> Result<PathBuf> {
     Ok(root().join(target).join("release/skyshoe"))
 }
 
-/// Runs a script of `xtask/oracles` with `$PYTHON`, or `python3`.
+/// `$PYTHON`, or `python3`.
+pub fn python_interpreter() -> OsString {
+    std::env::var_os("PYTHON").unwrap_or("python3".into())
+}
+
+/// Runs a script of `xtask/oracles`.
 pub fn python(script: &str) -> Command {
-    let mut command = Command::new(std::env::var_os("PYTHON").unwrap_or("python3".into()));
+    let mut command = Command::new(python_interpreter());
     command.arg(root().join("xtask/oracles").join(script));
     command
 }

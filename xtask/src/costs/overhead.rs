@@ -9,7 +9,7 @@ use skyshoe::io::{self, Source};
 use skyshoe::report::Table;
 use skyshoe::{Dataset, Run};
 
-const TREE: &str = include_str!("../../examples/simulated.nwk");
+const TREE: &str = include_str!("../../../examples/simulated.nwk");
 const SWEEPS: usize = 10_000;
 const REPEATS: usize = 9;
 

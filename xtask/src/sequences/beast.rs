@@ -7,13 +7,12 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use cpu_time::ProcessTime;
 use ndarray::Array3;
-use serde::Deserialize;
 use skyshoe::Run;
 use skyshoe::inference::{Model, Settings};
 use skyshoe::stats::{Draws, ess_bulk};
 
 use super::{Case, column, inputs, kept};
-use crate::reference::{quantile_z_scores, z_limit};
+use crate::reference::{Quantiles, z_limit};
 use crate::workspace::{read_table, root, shared, stdout};
 
 /// What Debian's launcher leaves off the class path, although the Skygrid needs it.
@@ -43,23 +42,11 @@ pub struct Args {
     #[arg(value_enum, default_values = ["hcv", "bison", "h3n2"])]
     cases: Vec<Case>,
     /// The length of BEAST's chain; 0 does not run it
-    #[arg(long, default_value_t = 2_000_000)]
+    #[arg(long, default_value_t = 6_000_000)]
     states: usize,
     /// Our draws in each chain, one in ten sweeps; by default a fit runs until it converges
     #[arg(long)]
     draws: Option<usize>,
-}
-
-#[derive(Deserialize)]
-struct Quantiles {
-    case: String,
-    variable: String,
-    q025: f64,
-    q25: f64,
-    q50: f64,
-    q75: f64,
-    q975: f64,
-    ess_bulk: f64,
 }
 
 impl Args {
@@ -114,12 +101,8 @@ pub fn validate() -> Result<()> {
 fn compare(case: Case, draws: &Draws) -> Result<()> {
     let rows: Vec<Quantiles> = read_table(&shared().join("reference/beast-skygrid.tsv"))?;
     let mut scores = Vec::new();
-    for row in rows.iter().filter(|row| row.case == case.name()) {
-        let quantiles = [row.q025, row.q25, row.q50, row.q75, row.q975];
-        scores.extend(
-            quantile_z_scores(column(draws, &row.variable)?, quantiles, row.ess_bulk)
-                .map(|z| (z, &row.variable)),
-        );
+    for row in rows.iter().filter(|row| row.case == Some(case.name())) {
+        scores.extend(row.z_scores(draws)?.map(|z| (z, &row.variable)));
     }
     let (z, variable) = scores
         .iter()

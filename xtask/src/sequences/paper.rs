@@ -7,7 +7,7 @@ use skyshoe::inference::{MODELS, Order, Settings};
 use skyshoe::report::{Figure, ReplicatePlot};
 use skyshoe::sequence::Statistic;
 use skyshoe::stats::quantile;
-use skyshoe::{Assessment, CheckOptions, Destination, Earlier, Run};
+use skyshoe::{Assessment, CheckOptions, Comparison, Destination, Earlier, Run};
 
 use super::{Case, kept};
 use crate::workspace::root;
@@ -39,6 +39,7 @@ impl Args {
                 &runs.iter().fold(Figure::grid(2).share_rows(), panel),
                 &case.name(),
             )?;
+            weigh(&runs)?;
             if case == Case::Hcv {
                 check(&runs)?;
             }
@@ -126,6 +127,29 @@ fn features(run: &Run) -> String {
     )
 }
 
+/// Prints the models' probabilities, from two seeds.
+fn weigh(runs: &[Run]) -> Result<()> {
+    let names: Vec<String> = runs.iter().map(|run| run.fit().name()).collect();
+    let labelled: Vec<_> = names.iter().map(String::as_str).zip(runs).collect();
+    let brief = CheckOptions {
+        draws: 2,
+        ..CheckOptions::default()
+    };
+    for seed in [1, 2] {
+        let comparison = Comparison::new(&labelled, &brief)?.with_evidence(Some(seed));
+        println!(
+            "{}",
+            comparison.evidence_table().context("no probabilities")?
+        );
+        let mut evidence = comparison.evidence().into_iter().flatten();
+        ensure!(
+            evidence.all(|one| one.marginal.converged),
+            "the estimates are not reliable"
+        );
+    }
+    Ok(())
+}
+
 fn check(runs: &[Run]) -> Result<()> {
     let assessments = runs
         .iter()
@@ -140,7 +164,11 @@ fn check(runs: &[Run]) -> Result<()> {
                 .iter()
                 .find(|check| check.name() == statistic.name());
             let check = check.context("a sequence check is missing")?;
-            print!(" {:.3} ({published:.3})", check.p_value());
+            print!(
+                " {:.3}/{:.3} ({published:.3})",
+                check.p_value(),
+                check.mid_p()
+            );
             // The other two are not defined as the rejoinder's were.
             let is_comparable = !matches!(statistic, Statistic::Multinomial | Statistic::TajimasD);
             agrees &= !is_comparable || (check.p_value() - published).abs() <= 0.1;

@@ -1,11 +1,8 @@
 //! How a study's time depends on threads, and its memory on the number of fits.
 
-use std::fs;
-use std::process::{Command, Stdio};
-use std::time::Instant;
-
 use anyhow::{Result, ensure};
-use wait4::Wait4;
+
+use crate::scratch::{Scratch, Usage};
 
 /// Default fits, as in the paper.
 const FULL: &str = "scenarios = ['bottleneck']\npriors = ['gmrf', 'hsmrf']\norders = [1, 2]";
@@ -39,32 +36,13 @@ pub fn memory() -> Result<()> {
     Ok(())
 }
 
-struct Usage {
-    seconds: f64,
-    megabytes: f64,
-}
-
 fn run(design: &str, fits: usize, threads: usize) -> Result<Usage> {
-    let folder = tempfile::tempdir()?;
-    let design = format!("seed = 1\nreplicates = {}\n{design}", fits / 4);
-    fs::write(folder.path().join("design.toml"), design)?;
-    let mut command = Command::new(crate::workspace::binary()?);
-    command.current_dir(&folder).stdout(Stdio::null());
-    command.args([
-        "study",
-        "run",
+    let scratch = Scratch::new()?;
+    scratch.write(
         "design.toml",
-        "--out",
-        "out",
-        "--threads",
-        &threads.to_string(),
-    ]);
-
-    let start = Instant::now();
-    let used = command.spawn()?.wait4()?;
-    ensure!(used.status.success(), "the study failed");
-    Ok(Usage {
-        seconds: start.elapsed().as_secs_f64(),
-        megabytes: used.rusage.maxrss as f64 / 1e6,
-    })
+        &format!("seed = 1\nreplicates = {}\n{design}", fits / 4),
+    )?;
+    scratch.run(&format!(
+        "study run design.toml --out out --threads {threads}"
+    ))
 }
