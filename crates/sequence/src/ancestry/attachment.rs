@@ -1,21 +1,25 @@
 //! The part of the likelihood that depends on where one subtree joins the rest of the tree.
 //!
 //! The joint lies on a branch from an upper node to a lower one. At a site where they have the
-//! states u and v, and the subtree's top has x, joining multiplies the likelihood of the rest by
+//! states u and v, joining multiplies the likelihood of the rest by
 //!
 //! ```text
-//! Σ P(u → a) P(a → v) P(a → x) / Σ P(u → a) P(a → v)
+//! Σ P(u → a) P(a → v) P(a → x) L(x) / Σ P(u → a) P(a → v)
 //! ```
 //!
-//! over the joint's states a. Above the root, P(u → a) is the frequency of a. At nearly every site
-//! u, v and x are the consensus, so only the number of such sites in each class matters.
+//! over the states a of the joint and x of the subtree's top. L(x) is the likelihood of that node's
+//! two children or, at a tip, of its cell. Summing over x matters where a site changed more than once:
+//! the subtree's rival places then need different states at its top.
+//!
+//! Above the root, P(u → a) is the frequency of a. At nearly every site all these nodes have the
+//! consensus, so only the number of such sites in each class matters.
 
 use rand::{Rng, RngExt};
 
 use super::{Ancestry, Difference, merge, state_of};
 use crate::random::{draw, rare_sites};
-use crate::substitution::Matrix;
-use crate::{Bases, Phylogeny};
+use crate::substitution::{Matrix, matrix};
+use crate::{Bases, Phylogeny, SiteRates};
 
 /// The nodes around a joint.
 #[derive(Clone, Copy)]
@@ -25,13 +29,28 @@ struct Junction {
     upper: usize,
     lower: usize,
     subtree: usize,
+    /// The subtree's children, unless it is a tip.
+    children: Option<[usize; 2]>,
+}
+
+/// At one site, the state bits of the upper node, the lower node and the two children. A tip gives
+/// its cell for both children.
+type Around = [u8; 4];
+
+/// One rate category's transitions on the branches around a joint.
+#[derive(Debug, Clone)]
+pub(super) struct Transitions {
+    above: Matrix,
+    below: Matrix,
+    aside: Matrix,
+    children: Option<[Matrix; 2]>,
 }
 
 impl Ancestry {
     /// The log-likelihood, up to a term that does not depend on where `subtree` joins the rest of
     /// the tree or on its own age if it is a tip.
     ///
-    /// The sequence at the joint, and a tip's unknown cells, are summed over.
+    /// The sequences at the joint and at the subtree's top are summed over.
     ///
     /// # Panics
     /// If the subtree is the whole tree.
@@ -49,29 +68,25 @@ impl Ancestry {
         let tip = self.data.sequences.get(subtree);
         let consensus = &self.data.consensus;
 
-        // Where all three neighbours are the consensus a departure is rare, so sites are visited
+        // Where all the neighbours are the consensus a departure is rare, so sites are visited
         // only at the rate of the likeliest departure, and the visits are then thinned.
-        let has_missing = self
-            .data
-            .missing
-            .get(subtree)
-            .is_some_and(|sites| !sites.is_empty());
+        let has_missing = (self.data.missing.get(subtree)).is_some_and(|sites| !sites.is_empty());
         let mut bound: f64 = 0.0;
-        for matrices in &self.matrices {
+        for transitions in &self.transitions {
             for usual in 0..4 {
-                let allowed = if has_missing {
+                let top = if has_missing {
                     Bases::ANY.bits()
                 } else {
                     1 << usual
                 };
-                let weights = outcomes(matrices, [1 << usual, 1 << usual, allowed]);
+                let weights = transitions.outcomes([1 << usual, 1 << usual, top, top]);
                 bound = bound
                     .max(1.0 - weights[usual][usual] / weights.as_flattened().iter().sum::<f64>());
             }
         }
         let mut visits = Vec::new();
-        merge(self.neighbours(junction), consensus, |site, bits| {
-            visits.push((site, bits, 1.0))
+        merge(self.neighbours(junction), consensus, |site, around| {
+            visits.push((site, around, 1.0))
         });
         let listed = visits.len();
         for site in rare_sites(consensus.len(), bound, rng) {
@@ -79,18 +94,18 @@ impl Ancestry {
                 .binary_search_by_key(&site, |visit| visit.0)
                 .is_err()
             {
-                visits.push((site, [1 << consensus[site]; 3], bound));
+                visits.push((site, [1 << consensus[site]; 4], bound));
             }
         }
 
         let mut drawn = [Vec::new(), Vec::new()];
-        for (site, [upper, lower, top], rate) in visits {
+        for (site, mut around, rate) in visits {
             let usual = usize::from(consensus[site]);
-            let top = tip.map_or(top, |cells| cells[site].bits());
-            let mut weights = outcomes(
-                &self.matrices[usize::from(self.history.categories[site])],
-                [upper, lower, top],
-            );
+            if let Some(cells) = tip {
+                around[2..].fill(cells[site].bits());
+            }
+            let category = usize::from(self.history.categories[site]);
+            let mut weights = self.transitions[category].outcomes(around);
             let total: f64 = weights.as_flattened().iter().sum();
             let can_stay = std::mem::take(&mut weights[usual][usual]) > 0.0;
             let departure: f64 = weights.as_flattened().iter().sum();
@@ -107,46 +122,58 @@ impl Ancestry {
         }
     }
 
-    /// Finds the nodes around the joint, and fills in the matrices of its three branches.
+    /// Finds the nodes around the joint, and fills in the transitions on their branches.
     fn prepare(&mut self, tree: &impl Phylogeny, subtree: usize) -> Junction {
         let joint = tree.parent(subtree).expect("the root cannot be pruned");
         let [left, right] = tree.children(joint);
         let (lower, upper) = (left ^ right ^ subtree, tree.parent(joint));
+        let children = (subtree >= self.data.sequences.len()).then(|| tree.children(subtree));
         let length = |node: usize| (tree.age(node) - tree.age(joint)).abs();
-        self.fill_matrices(upper.map(length), length(lower), length(subtree));
+        let inner = children.map(|pair| pair.map(|child| tree.age(subtree) - tree.age(child)));
+        self.fill_transitions(upper.map(length), [lower, subtree].map(length), inner);
         Junction {
             joint,
             upper: upper.unwrap_or(lower),
             lower,
             subtree,
+            children,
         }
     }
 
-    fn fill_matrices(&mut self, upper: Option<f64>, lower: f64, subtree: f64) {
+    fn fill_transitions(
+        &mut self,
+        above: Option<f64>,
+        [below, aside]: [f64; 2],
+        children: Option<[f64; 2]>,
+    ) {
         let process = self.model.substitution();
-        self.matrices.clear();
-        self.matrices
-            .extend(self.categories.iter().map(|&(_, rate)| {
-                let above = upper.map_or([process.frequencies(); 4], |time| {
-                    process.transition(rate * time)
-                });
-                [
-                    above,
-                    process.transition(rate * lower),
-                    process.transition(rate * subtree),
-                ]
-            }));
+        let of_category = |&(_, rate): &(f64, f64)| {
+            let along = |time: f64| process.transition(rate * time);
+            Transitions {
+                above: above.map_or([process.frequencies(); 4], along),
+                below: along(below),
+                aside: along(aside),
+                children: children.map(|[left, right]| [along(left), along(right)]),
+            }
+        };
+        self.transitions.clear();
+        self.transitions
+            .extend(self.categories.iter().map(of_category));
     }
 
-    /// The differences of the upper node, the lower node and the subtree's top, as observed if a tip.
-    fn neighbours(&self, junction: Junction) -> [&[Difference]; 3] {
-        let sampled = &self.history.differences;
-        let top = self
-            .data
-            .differences
-            .get(junction.subtree)
-            .unwrap_or(&sampled[junction.subtree]);
-        [&sampled[junction.upper], &sampled[junction.lower], top]
+    /// The differences of the nodes of an [`Around`].
+    fn neighbours(&self, junction: Junction) -> [&[Difference]; 4] {
+        let sampled = |node: usize| &self.history.differences[node][..];
+        let [left, right] = match junction.children {
+            Some(children) => children.map(sampled),
+            None => [&self.data.differences[junction.subtree][..]; 2],
+        };
+        [
+            sampled(junction.upper),
+            sampled(junction.lower),
+            left,
+            right,
+        ]
     }
 
     fn log_attachment(&self, junction: Junction) -> f64 {
@@ -154,7 +181,7 @@ impl Ancestry {
             .tip_classes
             .get(junction.subtree)
             .unwrap_or(&self.classes);
-        let mut agreeing = [[0.0; 4]; crate::SiteRates::MAX_CATEGORIES + 1];
+        let mut agreeing = [[0.0; 4]; SiteRates::MAX_CATEGORIES + 1];
         agreeing[..known.len()].copy_from_slice(known);
 
         let tip = self.data.sequences.get(junction.subtree);
@@ -162,56 +189,58 @@ impl Ancestry {
         merge(
             self.neighbours(junction),
             &self.data.consensus,
-            |site, [upper, lower, top]| {
+            |site, around| {
                 if tip.is_some_and(|cells| cells[site] == Bases::ANY) {
                     return;
                 }
                 let category = usize::from(self.history.categories[site]);
                 agreeing[category][usize::from(self.data.consensus[site] & 3)] -= 1.0;
-                if upper == top && lower == top {
-                    agreeing[category][state_of(top)] += 1.0;
+                if around == [around[0]; 4] {
+                    agreeing[category][state_of(around[0])] += 1.0;
                     return;
                 }
-                product *= factor(&self.matrices[category], [upper, lower, top]);
+                product *= self.transitions[category].factor(around);
                 if product < 1e-150 {
                     total += std::mem::replace(&mut product, 1.0).ln();
                 }
             },
         );
-        for (matrices, counts) in self.matrices.iter().zip(agreeing) {
+        for (transitions, counts) in self.transitions.iter().zip(agreeing) {
             for (state, count) in counts.into_iter().enumerate() {
-                total += count * factor(matrices, [1 << state; 3]).ln();
+                total += count * transitions.factor([1 << state; 4]).ln();
             }
         }
         total + product.ln()
     }
 }
 
-/// One site's factor, given the state bits of the upper node, the lower node and the subtree's top.
-#[inline]
-fn factor([above, below, aside]: &[Matrix; 3], [upper, lower, top]: [u8; 3]) -> f64 {
-    let (mut joined, mut apart) = (0.0, 0.0);
-    for joint in 0..4 {
-        let through = above[state_of(upper)][joint] * below[joint][state_of(lower)];
-        let reached = if top.is_power_of_two() {
-            aside[joint][state_of(top)]
-        } else {
-            (0..4)
-                .filter(|state| top >> state & 1 == 1)
-                .map(|state| aside[joint][state])
-                .sum()
+impl Transitions {
+    /// The weight of each state of the joint on the rest of the tree, and of each state of the top.
+    #[inline]
+    fn sides(&self, [upper, lower, left, right]: Around) -> [[f64; 4]; 2] {
+        let through =
+            |joint: usize| self.above[state_of(upper)][joint] * self.below[joint][state_of(lower)];
+        let top = |state: usize| match &self.children {
+            Some([first, second]) => first[state][state_of(left)] * second[state][state_of(right)],
+            None => f64::from(left >> state & 1),
         };
-        apart += through;
-        joined += through * reached;
+        [std::array::from_fn(through), std::array::from_fn(top)]
     }
-    joined / apart
-}
 
-/// The weight of each state of the joint (row) with each state of the subtree's top (column).
-#[inline]
-fn outcomes([above, below, aside]: &[Matrix; 3], [upper, lower, top]: [u8; 3]) -> Matrix {
-    crate::substitution::matrix(|joint, state| {
-        let through = above[state_of(upper)][joint] * below[joint][state_of(lower)];
-        through * aside[joint][state] * f64::from(top >> state & 1)
-    })
+    /// One site's factor.
+    #[inline]
+    fn factor(&self, around: Around) -> f64 {
+        let dot =
+            |a: &[f64; 4], b: &[f64; 4]| (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3]);
+        let [through, top] = self.sides(around);
+        let reached = std::array::from_fn(|joint| dot(&self.aside[joint], &top));
+        dot(&through, &reached) / dot(&through, &[1.0; 4])
+    }
+
+    /// The weight of each state of the joint (row) with each state of the subtree's top (column).
+    #[inline]
+    fn outcomes(&self, around: Around) -> Matrix {
+        let [through, top] = self.sides(around);
+        matrix(|joint, state| through[joint] * self.aside[joint][state] * top[state])
+    }
 }

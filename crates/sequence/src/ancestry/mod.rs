@@ -9,8 +9,9 @@ use std::sync::Arc;
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
+use self::attachment::Transitions;
 use self::observed::Observed;
-use crate::substitution::Matrix;
+
 use crate::{Alignment, Phylogeny, SiteModel};
 
 /// The likelihood of an alignment together with a sampled sequence at every node.
@@ -35,8 +36,8 @@ pub struct Ancestry {
     classes: Vec<[f64; 4]>,
     /// The same for each tip, without the sites that it lacks.
     tip_classes: Vec<Vec<[f64; 4]>>,
-    /// Room for the transition matrices of three branches, by category.
-    matrices: Vec<[Matrix; 3]>,
+    /// Room for the transitions around a joint, by category.
+    transitions: Vec<Transitions>,
 }
 
 /// All that an [`Ancestry`] has sampled: each site's rate category and each node's sequence.
@@ -72,7 +73,7 @@ impl Ancestry {
             history,
             classes: Vec::new(),
             tip_classes: Vec::new(),
-            matrices: Vec::new(),
+            transitions: Vec::new(),
         };
         ancestry.redraw_sites(tree, &ancestry.data.unsettled.clone(), rng);
         ancestry.reset(tree, model, rng);
