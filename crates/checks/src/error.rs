@@ -1,3 +1,6 @@
+/// The result of this crate's fallible calls.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
 /// Why a check or a criterion could not be computed.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -7,10 +10,10 @@ pub enum Error {
     Sequence(#[from] skyshoe_sequence::Error),
 
     /// A window starts before the youngest sample, or nowhere.
-    #[error("a window cannot start at {0}: ages count back from 0, the youngest sample")]
+    #[error("a window cannot start at {0}; ages count back from 0, the youngest sample")]
     WindowStart(f64),
     /// A window's ends are the wrong way round.
-    #[error("the window {start}:{end} is reversed: give the younger age first, as {end}:{start}")]
+    #[error("the window {start}:{end} is reversed; give the younger age first, as {end}:{start}")]
     ReversedWindow {
         /// The age given first.
         start: f64,
@@ -18,7 +21,7 @@ pub enum Error {
         end: f64,
     },
     /// A window holds no time.
-    #[error("the window {start}:{end} is empty: its second age must be greater than its first")]
+    #[error("the window {start}:{end} is empty; its second age must be greater than its first")]
     EmptyWindow {
         /// The age given first.
         start: f64,

@@ -16,7 +16,7 @@ pub use case::{Case, Wait};
 pub use check::Check;
 pub use criteria::Loo;
 pub use discrepancy::{Discrepancy, Ks, Nll, Pcoal, Tmrca, TreeLength, standard_discrepancies};
-pub use error::Error;
+pub use error::{Error, Result};
 pub use posterior::Posterior;
 pub use sampling::check_sampling;
 pub use scan::{Finding, Scan, Tally};

@@ -224,6 +224,17 @@ impl Fit {
         &self.record.summaries
     }
 
+    /// The summary of the column with this name.
+    pub fn summary(&self, name: &str) -> Option<&Summary> {
+        Some(&self.record.summaries[self.draws.position(name)?])
+    }
+
+    /// The effective number of parameters: twice the posterior variance of the log-likelihood.
+    pub fn p_eff(&self) -> f64 {
+        self.summary("log_likelihood")
+            .map_or(f64::NAN, |summary| 2.0 * summary.sd.powi(2))
+    }
+
     /// A summary of log Ne in each cell, youngest first.
     pub fn trajectory(&self) -> &[Summary] {
         &self.record.summaries[..self.grid().cells()]

@@ -119,8 +119,8 @@ impl Model {
         };
         if loci.len() > 1 {
             fit.notice(format!(
-                "{} trees were taken as unlinked loci of one population; linked loci, or posterior trees of one locus, make the band too narrow. \
-                 If they are separate introductions, Ne is the size per introduction; if they are clades cut from one mixing population, it is underestimated",
+                "{} trees were taken as unlinked loci of one population; linked loci, or posterior trees of one locus, make the band too narrow; \
+                 if they are separate introductions, Ne is the size per introduction; if they are clades cut from one mixing population, it is underestimated",
                 loci.len()
             ));
         }

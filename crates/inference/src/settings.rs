@@ -6,11 +6,13 @@ use serde::{Deserialize, Serialize};
 use skyshoe_priors::{Family, Order};
 use skyshoe_samplers::{Collapsed, Elliptical, FieldSampler, Schedule};
 use skyshoe_sequence::Discretization;
-use strum::{Display, EnumString, VariantNames};
+use strum::{Display, EnumString};
 
 use crate::phylogeny::{Ancestors, SequencePriors, SubstitutionModel};
 use crate::{Covariate, Preferential, Result, TermPriors};
 
+// Stored studies know a fit by a hash of these, serialised. So a new field needs `skip_serializing_if`
+// for its default, or their rows would all count as missing.
 /// The model and how to sample it. `None` leaves a choice to the program.
 ///
 /// ```
@@ -119,18 +121,7 @@ impl Settings {
 
 /// How cells are spaced.
 #[derive(
-    Debug,
-    Clone,
-    Copy,
-    Default,
-    PartialEq,
-    Eq,
-    Hash,
-    Serialize,
-    Deserialize,
-    Display,
-    EnumString,
-    VariantNames,
+    Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Display, EnumString,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
@@ -144,18 +135,7 @@ pub enum Spacing {
 
 /// The built-in samplers of the field.
 #[derive(
-    Debug,
-    Clone,
-    Copy,
-    Default,
-    PartialEq,
-    Eq,
-    Hash,
-    Serialize,
-    Deserialize,
-    Display,
-    EnumString,
-    VariantNames,
+    Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Display, EnumString,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
@@ -187,18 +167,7 @@ impl SamplerKind {
 
 /// How to read a node with more than two children.
 #[derive(
-    Debug,
-    Clone,
-    Copy,
-    Default,
-    PartialEq,
-    Eq,
-    Hash,
-    Serialize,
-    Deserialize,
-    Display,
-    EnumString,
-    VariantNames,
+    Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Display, EnumString,
 )]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]

@@ -11,7 +11,8 @@ use crate::{Error, Format, Genealogy, Input, Inspection, Options, Result, Shape,
 const COLUMNS: [&str; 2] = ["time", "event"];
 
 pub(crate) fn inspect(source: &mut Source, options: &Options) -> Result<Inspection> {
-    reject_tree_options(options)?;
+    options.refuse_those_for_trees("an event table")?;
+    refuse_names(options)?;
     let preview = Table::preview(source)?;
     if !preview.top_rows().any(|row| names_all(&row, &COLUMNS)) {
         return Err(explain(preview.lacks(&COLUMNS)));
@@ -79,13 +80,13 @@ fn explain(error: Error) -> Error {
     }
 }
 
-fn reject_tree_options(options: &Options) -> Result<()> {
+fn refuse_names(options: &Options) -> Result<()> {
     let chooses_tips = options.keep.is_some()
         || options.drop.is_some()
         || !options.keep_matching.is_empty()
         || !options.drop_matching.is_empty();
-    if chooses_tips || options.dates.is_some() || options.node_data.is_some() {
-        let problem = "an event table has no names, so --dates, --node-data, --keep and --drop cannot apply; for a calendar, give --last-date";
+    if chooses_tips || options.dates.is_some() {
+        let problem = "an event table has no names, so --dates, --keep and --drop cannot apply; for a calendar, give --last-date";
         return Err(Error::Option(problem.to_owned()));
     }
     Ok(())

@@ -1,14 +1,12 @@
-use std::fmt::Write;
 use std::path::Path;
 
-use serde::Serialize;
 use sha2::{Digest, Sha256};
 use skyshoe_genealogy::{Events, Tree};
 use skyshoe_sequence::Alignment;
 
 use crate::dates::Timing;
 use crate::{Calendar, Error, Format, Options, Result, Source, TimeUnit, events, trees};
-use crate::{inspect_alignment, lone_alignment};
+use crate::{Shape, inspect_alignment, lone_alignment, significant};
 
 /// The genealogy in the input, in ages before its youngest sample.
 #[derive(Debug, Clone, PartialEq)]
@@ -33,7 +31,7 @@ pub enum Genealogy {
 /// Input that is fit to analyse.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Input {
-    /// The tree, trees or events.
+    /// The tree, trees, events or alignment.
     pub genealogy: Genealogy,
     /// The dates that ages stand for, if they are known.
     pub calendar: Option<Calendar>,
@@ -41,7 +39,7 @@ pub struct Input {
     pub time_unit: Option<TimeUnit>,
     /// The youngest sample's age before present, if the input gave such ages.
     pub youngest_age: Option<f64>,
-    /// What was found, assumed or changed while reading, in sentences for the user.
+    /// What was found, assumed or changed while reading, in words for the user.
     pub notices: Vec<String>,
     /// SHA-256 of the genealogy as read, whatever the file's format, compression or annotations.
     pub hash: String,
@@ -58,23 +56,6 @@ pub struct Inspection {
     pub shape: Shape,
     /// The input, or the reason to refuse it.
     pub verdict: Result<Input>,
-}
-
-/// The size and the oddities of one tree.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub struct Shape {
-    /// The number of samples.
-    pub tips: usize,
-    /// The time from the youngest tip to the root.
-    pub root_height: f64,
-    /// The sum of the branch lengths, without the root's own.
-    pub total_length: f64,
-    /// Nodes with more than two children. Events have no nodes, and so none.
-    pub polytomies: usize,
-    /// Branches whose child is older than its parent.
-    pub negative_branches: usize,
-    /// Branches of length zero.
-    pub zero_branches: usize,
 }
 
 /// Reads trees, an event table or an alignment from files, where `-` is standard input.
@@ -103,9 +84,6 @@ pub fn inspect(sources: Vec<Source>, options: &Options) -> Result<Inspection> {
     for mut source in sources {
         let format = Format::of(&mut source)?;
         let refusal = match format {
-            Format::EventTable if !options.ploidy.is_empty() => {
-                "this is an event table, and --ploidy applies only to trees"
-            }
             Format::EventTable if alone => return events::inspect(&mut source, options),
             Format::EventTable => "this is not a tree, and only trees can be given together",
             Format::NodeData if alone => "this is augur node data; give its Newick tree with it",
@@ -126,7 +104,14 @@ pub fn inspect(sources: Vec<Source>, options: &Options) -> Result<Inspection> {
 }
 
 impl Input {
-    pub(crate) fn new(genealogy: Genealogy, timing: Timing, notices: Vec<String>) -> Self {
+    pub(crate) fn new(genealogy: Genealogy, timing: Timing, mut notices: Vec<String>) -> Self {
+        if let Some(youngest) = timing.youngest_age.filter(|&age| age > 0.0) {
+            let youngest = significant(youngest);
+            notices.push(format!(
+                "the youngest sample is at age {youngest}, and ages in options and tables count from there; \
+                 for a time before present, as figures show them, write {youngest}BP"
+            ));
+        }
         Self {
             hash: genealogy.hash(),
             genealogy,
@@ -169,41 +154,8 @@ impl Genealogy {
         hasher
             .finalize()
             .iter()
-            .fold(String::new(), |mut hex, byte| {
-                let _ = write!(hex, "{byte:02x}");
-                hex
-            })
-    }
-}
-
-impl Shape {
-    /// `length` gives each node's branch, so that a file's own values can be described.
-    pub(crate) fn of_tree(tree: &Tree, length: impl Fn(usize) -> f64 + Clone) -> Self {
-        let nodes = 0..tree.len();
-        let lengths = nodes
-            .clone()
-            .filter(|&node| node != tree.root())
-            .map(length);
-        let stem = tree.age(tree.root()) - tree.root_height();
-        Self {
-            tips: tree.tip_count(),
-            root_height: tree.root_height(),
-            total_length: lengths.clone().sum::<f64>() - stem,
-            polytomies: nodes.filter(|&node| tree.children(node).len() > 2).count(),
-            negative_branches: lengths.clone().filter(|&length| length < 0.0).count(),
-            zero_branches: lengths.filter(|&length| length == 0.0).count(),
-        }
-    }
-
-    pub(crate) fn of_events(events: &Events) -> Self {
-        Self {
-            tips: events.tips(),
-            root_height: events.root_height(),
-            total_length: events.total_length(),
-            polytomies: 0,
-            negative_branches: 0,
-            zero_branches: 0,
-        }
+            .map(|byte| format!("{byte:02x}"))
+            .collect()
     }
 }
 

@@ -1,7 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod alignment;
-pub mod dates;
+mod dates;
 mod error;
 mod events;
 mod format;
@@ -11,8 +11,9 @@ mod message;
 mod names;
 mod options;
 mod series;
+mod shape;
 mod source;
-pub mod syntax;
+mod syntax;
 mod table;
 mod trees;
 mod write;
@@ -22,15 +23,19 @@ pub use alignment::{AlignmentInspection, inspect_alignment, lone_alignment, writ
 pub use dates::{Calendar, DateOrder, Time, TimeUnit};
 pub use error::{Error, Result};
 pub use format::Format;
-pub use input::{Genealogy, Input, Inspection, Shape, inspect, read};
-pub use message::{list_names, significant};
-pub use names::TipFilter;
+pub use input::{Genealogy, Input, Inspection, inspect, read};
+pub use message::significant;
+pub use shape::Shape;
+
 pub use options::{Options, TreesAre};
 pub use series::{Series, TimeOrigin, read_series};
 pub use source::Source;
 pub use table::{Row, Table};
 pub use write::{spreadsheet_text, write_events, write_newick};
 pub use write_nexus::NexusWriter;
+
+use message::list_names;
+use names::TipFilter;
 
 // The crates whose types this one takes, so that a user needs no second dependency.
 pub use skyshoe_genealogy as genealogy;

@@ -86,7 +86,7 @@ impl TipFilter {
                 return Err(Error::Option(problem));
             }
             notices.push(format!(
-                "Kept {outcome}. Choosing tips by their place in the tree, such as one clade of a mixing population, underestimates Ne."
+                "kept {outcome}; choosing tips by their place in the tree, such as one clade of a mixing population, underestimates Ne"
             ));
         }
         Ok(kept)
@@ -135,7 +135,7 @@ impl Rule {
             )));
         }
         if !unmatched.is_empty() {
-            notices.push(format!("In {}, no tip matches {unmatched}.", self.option));
+            notices.push(format!("in {}, no tip matches {unmatched}", self.option));
         }
         Ok(Some(selected))
     }

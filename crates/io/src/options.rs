@@ -134,13 +134,41 @@ impl Options {
         self.max_trees.unwrap_or(DEFAULT_MAX_TREES)
     }
 
+    /// The files that these options name.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.dates, &self.node_data, &self.keep, &self.drop]
+            .into_iter()
+            .flatten()
+    }
+
+    /// Refuses the options that only trees can use, in an input that is something else.
+    pub(crate) fn refuse_those_for_trees(&self, input: &str) -> Result<()> {
+        let given = [
+            ("--node-data", self.node_data.is_some()),
+            ("--rooted", self.rooted),
+            ("--trees-are", self.trees_are.is_some()),
+            ("--ploidy", !self.ploidy.is_empty()),
+            ("--burnin", self.burnin.is_some()),
+            ("--max-trees", self.max_trees.is_some()),
+            ("--pick-tree", self.pick_tree.is_some()),
+        ];
+        match given.into_iter().find(|&(_, given)| given) {
+            Some((name, _)) => Err(Error::Option(format!(
+                "{name} applies only to trees, but the input is {input}; leave it out"
+            ))),
+            None => self.validate(),
+        }
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
         let loci = self.trees_are == Some(TreesAre::Loci);
         let thins = |given: bool| {
             (loci && given).then_some("cannot go with --trees-are loci, which uses every tree")
         };
         let stray_ploidy = !loci && !self.ploidy.is_empty();
+        let is_before_present = self.last_date.as_ref().is_some_and(Time::is_before_present);
         let faults = [
+            ("--last-date", is_before_present.then_some("must be a date")),
             ("--burnin", thins(self.burnin.is_some())),
             ("--max-trees", thins(self.max_trees.is_some())),
             ("--ploidy", stray_ploidy.then_some("needs --trees-are loci")),

@@ -7,7 +7,7 @@ mod field;
 mod scales;
 
 pub use calibrate::calibrate_zeta;
-pub use error::Error;
+pub use error::{Error, Result};
 pub use family::{Family, MODELS, Order};
 pub use field::{Field, FieldPrior, Step};
 pub use scales::{GlobalScale, Level};

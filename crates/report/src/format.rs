@@ -54,9 +54,9 @@ impl Figure {
             file.write_all(&bytes)?;
             file.commit()
         };
-        write().map_err(|source| Error::Write {
+        write().map_err(|cause| Error::Write {
             path: path.to_owned(),
-            source,
+            cause,
         })
     }
 }

@@ -14,7 +14,7 @@ mod plots;
 mod table;
 
 pub use axis::TimeAxis;
-pub use error::Error;
+pub use error::{Error, Result};
 pub use figure::Figure;
 pub use format::Format;
 pub use numbers::{probability, significant};

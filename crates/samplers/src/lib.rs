@@ -19,7 +19,7 @@ mod trace;
 pub use collapsed::Collapsed;
 pub use deformation::{Deformation, Towards};
 pub use elliptical::Elliptical;
-pub use error::Error;
+pub use error::{Error, Result};
 pub use extensions::{Covariate, Extensions, Response, Sampling};
 pub use fixed::{field_names, record_field, sample};
 pub use likelihood::Likelihood;

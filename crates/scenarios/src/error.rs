@@ -31,7 +31,7 @@ pub enum Error {
     },
     /// A directory holds the results of another design.
     #[error(
-        "the design has changed since {} was started: {change}. Use a new directory, or restore the design",
+        "the design has changed since {} was started: {change}; use a new directory, or restore the design",
         directory.display()
     )]
     Changed {
@@ -42,7 +42,7 @@ pub enum Error {
     },
     /// A directory holds the results of a part of this design.
     #[error(
-        "the design has changed since {} was started: it has more fits. Extend the study (--extend) to add them, or use a new directory",
+        "the design has changed since {} was started: it has more fits; extend the study (--extend) to add them, or use a new directory",
         .0.display()
     )]
     Grown(PathBuf),

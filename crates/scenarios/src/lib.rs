@@ -24,6 +24,7 @@ pub use study::{
 };
 
 // The crates whose types this one takes, so that a user needs no second dependency.
+pub use skyshoe_checks as checks;
 pub use skyshoe_genealogy as genealogy;
 pub use skyshoe_inference as inference;
 pub use skyshoe_stats as stats;

@@ -81,6 +81,14 @@ impl Config {
         Ok(config)
     }
 
+    /// Reads the input, and notes the tables of covariates among the files that a run must not replace.
+    pub fn read_dataset(&self, paths: &[impl AsRef<Path>]) -> Result<Dataset, Error> {
+        let mut dataset = Dataset::read(paths, &self.input)?;
+        let tables = [&self.tables.covariates, &self.tables.sampling_covariates];
+        dataset.provenance.tables = tables.into_iter().flatten().cloned().collect();
+        Ok(dataset)
+    }
+
     /// The settings, with the covariates read and dates turned into ages by the data's calendar.
     pub fn settings_for(&self, dataset: &Dataset) -> Result<Settings, Error> {
         let mut settings = self.settings.clone();
@@ -115,11 +123,9 @@ impl Config {
         explains: Explains,
         dataset: &Dataset,
     ) -> Result<Vec<Covariate>, Error> {
-        let timescale = &dataset.provenance.timescale;
         let origin = TimeOrigin {
-            calendar: timescale.calendar.as_ref(),
-            youngest_age: timescale.youngest_age,
             date_order: self.input.date_order,
+            ..dataset.provenance.timescale.origin()
         };
         let all = read_series(&mut Source::open(path)?, origin)?.into_iter();
         let covariates = all.map(|series| Covariate::new(series.name, explains, series.points));

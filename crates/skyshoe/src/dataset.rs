@@ -27,6 +27,9 @@ pub struct Dataset {
 pub struct Provenance {
     /// The files, as they were named.
     pub files: Vec<String>,
+    /// The tables of covariates, where [`Config`](crate::Config) read them.
+    #[serde(default)]
+    pub tables: Vec<PathBuf>,
     /// How they were read.
     pub options: Options,
     /// SHA-256 of the data as read. Runs on the same data have the same hash.
@@ -59,10 +62,7 @@ impl Dataset {
 
     /// The age that a time, which may be a date, stands for in these data.
     pub fn age(&self, time: &Time) -> Result<f64, Error> {
-        Ok(time.age(
-            self.provenance.timescale.calendar.as_ref(),
-            self.root_height,
-        )?)
+        self.provenance.timescale.age(time, self.root_height)
     }
 }
 
@@ -102,6 +102,7 @@ impl TryFrom<Input> for Dataset {
         };
         let provenance = Provenance {
             files: Vec::new(),
+            tables: Vec::new(),
             options: Options::default(),
             hash: input.hash,
             timescale: Timescale {
@@ -129,17 +130,7 @@ fn oldest_root(trees: &[(Tree, f64)]) -> f64 {
 impl Provenance {
     /// Every file that was read.
     pub(crate) fn paths(&self) -> impl Iterator<Item = PathBuf> {
-        let Options {
-            dates,
-            node_data,
-            keep,
-            drop,
-            ..
-        } = &self.options;
-        let extras = [dates, node_data, keep, drop]
-            .into_iter()
-            .flatten()
-            .cloned();
+        let extras = self.options.paths().chain(&self.tables).cloned();
         self.files.iter().map(PathBuf::from).chain(extras)
     }
 }

@@ -3,6 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+/// The result of this crate's fallible calls.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
 /// A run could not be made, saved, opened or drawn.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -16,9 +19,15 @@ pub enum Error {
     /// A run could not be checked.
     #[error(transparent)]
     Checks(#[from] skyshoe_checks::Error),
+    /// A figure could not be saved.
+    #[error(transparent)]
+    Report(#[from] skyshoe_report::Error),
+    /// A window or another option makes no sense for this run.
+    #[error("{0}")]
+    Invalid(String),
     /// Two runs cannot be compared.
     #[error(
-        "{0} and {1} were fitted to different data, so their scores cannot be compared: fit both to the same input, read with the same options"
+        "{0} and {1} were fitted to different data, so their scores cannot be compared; fit both to the same input, read with the same options"
     )]
     DifferentData(String, String),
     /// A simulation or a study could not be made or read.
@@ -33,19 +42,19 @@ pub enum Error {
         problem: String,
     },
     /// The output directory is taken.
-    #[error("{0} already exists: choose another directory")]
+    #[error("{0} already exists; choose another directory")]
     Exists(PathBuf),
     /// The output directory holds an earlier run.
     #[error(
-        "{0} already exists and holds a run: choose another directory, or replace the run with --force"
+        "{0} already exists and holds a run; choose another directory, or replace the run with --force"
     )]
     RunExists(PathBuf),
     /// The output directory holds the checkpoint of an interrupted run.
-    #[error("{0} holds an unfinished run: continue it with --resume, or start again with --force")]
+    #[error("{0} holds an unfinished run; continue it with --resume, or start again with --force")]
     Unfinished(PathBuf),
     /// The run to be resumed is not the one asked for.
     #[error(
-        "the run in {path} {difference}: resume it as it was started, or start again with --force"
+        "the run in {path} {difference}; resume it as it was started, or start again with --force"
     )]
     NotResumable {
         /// The directory.
@@ -55,14 +64,19 @@ pub enum Error {
     },
     /// The output directory holds something other than a run.
     #[error(
-        "{0} already exists and is not a skyshoe run, so it is never replaced: choose another directory"
+        "{0} already exists and is not a skyshoe run, so it is never replaced; choose another directory"
     )]
     NotReplaceable(PathBuf),
+    /// The output directory holds something other than a simulated data set.
+    #[error(
+        "{0} already exists and is not a simulated data set, so it is never replaced; choose another directory"
+    )]
+    NotADataSet(PathBuf),
     /// An input file has the place of one of the run's files.
-    #[error("the run would replace its own input, {0}: choose another directory")]
+    #[error("the output would replace its own input, {0}; choose another directory")]
     WouldReplaceInput(PathBuf),
     /// There is no run to open.
-    #[error("{path} is not a skyshoe run: {reason}. Name a directory that `skyshoe fit` wrote")]
+    #[error("{path} is not a skyshoe run: {reason}; name a directory that `skyshoe fit` wrote")]
     NotARun {
         /// The directory.
         path: PathBuf,
@@ -71,7 +85,7 @@ pub enum Error {
     },
     /// The run was written in a format that this version does not read.
     #[error(
-        "{path} has format version {version}: open it with the version of skyshoe that wrote it"
+        "{path} has format version {version}; open it with the version of skyshoe that wrote it"
     )]
     FormatVersion {
         /// The directory.
@@ -80,7 +94,7 @@ pub enum Error {
         version: u32,
     },
     /// One of a run's files is missing, unreadable or changed.
-    #[error("the run is damaged: {path}: {problem}. Restore the file, or fit again")]
+    #[error("the run is damaged: {path}: {problem}; restore the file, or fit again")]
     Damaged {
         /// The file.
         path: PathBuf,
@@ -89,7 +103,7 @@ pub enum Error {
     },
     /// Runs in different units of time cannot share axes.
     #[error(
-        "{first}, but {other}: draw them in separate panels, or fit one again with --time-scale"
+        "{first}, but {other}; draw them in separate panels, or fit one again with --time-scale"
     )]
     Units {
         /// One run and its unit.
@@ -101,18 +115,18 @@ pub enum Error {
     #[error("{0} is not before the last sample, so there is nothing to draw")]
     NothingToDraw(String),
     /// A write failed.
-    #[error("cannot write {path}")]
+    #[error("cannot write {path}: {cause}")]
     Write {
         /// The file or directory.
         path: PathBuf,
         /// The cause.
-        source: io::Error,
+        cause: io::Error,
     },
 }
 
 impl Error {
     pub(crate) fn writing(path: &Path) -> impl FnOnce(io::Error) -> Self {
         let path = path.to_owned();
-        |source| Self::Write { path, source }
+        |cause| Self::Write { path, cause }
     }
 }

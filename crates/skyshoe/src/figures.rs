@@ -119,7 +119,7 @@ fn limited(
         return Ok(plot);
     };
     let roots = runs.iter().map(|(_, run)| run.fit().events().root_height());
-    match oldest.age(scale.calendar.as_ref(), roots.fold(0.0, f64::max))? {
+    match scale.age(oldest, roots.fold(0.0, f64::max))? {
         ..=0.0 => Err(Error::NothingToDraw(oldest.to_string())),
         age => Ok(plot.until(age)),
     }

@@ -1,8 +1,10 @@
 //! Ages as people name them.
 
 use serde::{Deserialize, Serialize};
-use skyshoe_io::{Calendar, TimeUnit};
+use skyshoe_io::{Calendar, Time, TimeOrigin, TimeUnit};
 use skyshoe_report::{TimeAxis, significant};
+
+use crate::Result;
 
 /// What is known of the unit of ages and of the moment that is age 0.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -21,6 +23,19 @@ impl Timescale {
         self.unit
             .as_ref()
             .map_or("tree units".into(), TimeUnit::to_string)
+    }
+
+    /// The age that a time, which may be a date, stands for in a genealogy of this height.
+    pub(crate) fn age(&self, time: &Time, root_height: f64) -> Result<f64> {
+        Ok(time.age(self.origin(), root_height)?)
+    }
+
+    pub(crate) fn origin(&self) -> TimeOrigin<'_> {
+        TimeOrigin {
+            calendar: self.calendar.as_ref(),
+            youngest_age: self.youngest_age,
+            date_order: None,
+        }
     }
 
     /// The most telling axis: dates, time before present, or time before the last sample.

@@ -1,3 +1,6 @@
+/// The result of this crate's fallible calls.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
 /// Why a set of draws or of pointwise terms was refused.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -14,9 +17,9 @@ pub enum Error {
     #[error("the parameter name {0:?} is used twice")]
     DuplicateName(String),
     /// There is no chain, or the chains are empty.
-    #[error("there are no draws: at least one chain with one draw is needed")]
+    #[error("there are no draws; at least one chain with one draw is needed")]
     NoDraws,
     /// Two criteria were computed on different observations.
-    #[error("one model has {0} pointwise terms and the other {1}: compare them on the same data")]
+    #[error("one model has {0} pointwise terms and the other {1}; compare them on the same data")]
     TermCount(usize, usize),
 }

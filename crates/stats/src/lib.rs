@@ -15,7 +15,7 @@ mod summary;
 pub use criteria::{Criterion, Estimate, LooTerm, Term, model_weights, pareto_k_limit};
 pub use diagnostics::{ess_bulk, ess_mean, ess_quantile, ess_tail, r_hat};
 pub use draws::Draws;
-pub use error::Error;
+pub use error::{Error, Result};
 pub use moments::{log_mean_exp, mean, variance};
 pub use ranks::quantile;
 pub use seed::{Random, Seed};

@@ -48,7 +48,7 @@ impl Files {
 
     /// Reads the input and shows its notices, so that a wrong reading can be stopped before a long fit.
     pub fn read(&self, config: &Config) -> Result<Dataset> {
-        let dataset = Dataset::read(&self.inputs, &config.input)?;
+        let dataset = config.read_dataset(&self.inputs)?;
         let notices = &dataset.provenance().notices;
         notices.iter().for_each(console::notice);
         Ok(dataset)

@@ -1,4 +1,4 @@
-//! The subcommands. Each is a file with an `Args` struct, whose doc comment is its help text.
+//! The subcommands. Each has a file with an `Args` struct, whose doc comment is its help text.
 
 mod check;
 mod compare;

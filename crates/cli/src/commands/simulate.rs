@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use skyshoe::files::NewDirectory;
 use skyshoe::report::significant;
 use skyshoe::scenarios::{Listed, Recipe, Scenario, Sequencing, Study};
-use skyshoe::simulation::{DATA_SET_FILES, write_data_set};
+use skyshoe::simulation::{replace_data_set, write_data_set};
 
 use crate::{Outcome, console};
 
@@ -89,7 +89,9 @@ impl Args {
         };
         let seed = self.seed.unwrap_or(seed);
         let directory = if self.force {
-            NewDirectory::replacing(&self.out, &DATA_SET_FILES)?
+            let tables = self.sampling_times.iter().map(PathBuf::as_path);
+            let inputs: Vec<&Path> = tables.chain([Path::new(&self.scenario)]).collect();
+            replace_data_set(&self.out, &inputs)?
         } else {
             NewDirectory::create(&self.out)?
         };

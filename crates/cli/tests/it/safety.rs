@@ -108,3 +108,45 @@ fn a_full_disk_leaves_everything_as_it_was() {
         assert!([".", "run"].map(|directory| sandbox.snapshot(directory)) == before);
     }
 }
+
+#[test]
+fn force_spares_inputs_and_files_that_are_not_ours() {
+    let sandbox = Sandbox::with_tree();
+    std::fs::create_dir(sandbox.path("mine")).unwrap();
+    sandbox.write("mine/alignment.fasta", ">a\nAC\n");
+    sandbox.refuses(
+        "simulate constant --out mine --force",
+        "not a simulated data set",
+    );
+    sandbox.run("simulate constant --out data", 0);
+    sandbox.refuses(
+        "simulate data/truth.tsv --out data --force",
+        "its own input",
+    );
+
+    let fit = "fit tree.nwk --cells 3 --seed 1 --out run";
+    sandbox.run(&format!("{fit} --last-date 2000"), 0);
+    sandbox.refuses(
+        &format!("{fit} --last-date 2020 --resume"),
+        "another calendar",
+    );
+    sandbox.write("run/trends.tsv", "age\train\n0\t1\n9\t2\n");
+    sandbox.refuses(
+        &format!("{fit} --covariates run/trends.tsv --force"),
+        "its own input",
+    );
+    sandbox.write("run/alignment.fasta", ">a\nAC\n>b\nAA\n>c\nCC\n");
+    let sequences = "fit run/alignment.fasta --clock-rate 1 --out run --force";
+    sandbox.refuses(sequences, "alignment.fasta already exists");
+}
+
+#[test]
+fn a_covariate_whose_name_wraps_leaves_a_run_that_opens() {
+    let sandbox = Sandbox::with_tree();
+    sandbox.write("rain.csv", "age,\"rain\n(mm)\"\n0,1\n9,2\n");
+    sandbox.run(
+        "fit tree.nwk --cells 3 --seed 1 --covariates rain.csv --out run",
+        0,
+    );
+    sandbox.run("plot run --out run.svg", 0);
+}

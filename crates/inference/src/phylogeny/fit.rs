@@ -258,7 +258,7 @@ fn design(settings: &Settings, data: &DatedAlignment, events: &Events) -> Result
 }
 
 fn vague_clock(fit: &Fit) -> Option<String> {
-    let clock = &fit.summaries()[fit.draws().position("clock_rate")?];
+    let clock = fit.summary("clock_rate")?;
     let factor = clock.upper95 / clock.lower95;
     (factor > VAGUE_CLOCK).then(|| {
         format!(

@@ -67,7 +67,8 @@ impl Covariate {
         explains: Explains,
         mut points: Vec<(f64, f64)>,
     ) -> Result<Self> {
-        let name = name.into();
+        // A spreadsheet's header may wrap, and a column of the draws cannot.
+        let name = name.into().replace(char::is_control, " ");
         let refuse =
             |problem: String| Err(Error::Settings(format!("the covariate `{name}` {problem}")));
         if let Some((age, value)) = points

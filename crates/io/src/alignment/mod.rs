@@ -34,7 +34,12 @@ pub fn lone_alignment(sources: &mut [Source]) -> Result<Option<&mut Source>> {
 
 /// Reads an alignment and its sampling dates. Only sequences that cannot be read are an error.
 pub fn inspect_alignment(source: &mut Source, options: &Options) -> Result<AlignmentInspection> {
-    reject_tree_options(options)?;
+    options.refuse_those_for_trees("an alignment")?;
+    if options.time_scale.is_some() {
+        return Err(Error::Option(
+            "--time-scale applies to trees, but the input is an alignment; leave it out".into(),
+        ));
+    }
     let (format, file) = (Format::of(source)?, source.name().to_owned());
     let (mut records, calibrations) = match format {
         Format::Fasta => (fasta::read(&whole_text(source)?, &file)?, Vec::new()),
@@ -85,22 +90,6 @@ pub fn write_fasta(alignment: &Alignment, mut out: impl std::io::Write) -> std::
             let text: String = sequence.iter().map(|cell| cell.symbol()).collect();
             writeln!(out, ">{name}\n{text}")
         })
-}
-
-fn reject_tree_options(options: &Options) -> Result<()> {
-    let for_trees = [
-        ("--time-scale", options.time_scale.is_some()),
-        ("--node-data", options.node_data.is_some()),
-        ("--trees-are", options.trees_are.is_some()),
-        ("--burnin", options.burnin.is_some()),
-        ("--pick-tree", options.pick_tree.is_some()),
-    ];
-    match for_trees.into_iter().find(|&(_, given)| given) {
-        Some((name, _)) => Err(Error::Option(format!(
-            "{name} applies to trees, but the input is an alignment"
-        ))),
-        None => Ok(()),
-    }
 }
 
 fn whole_text(source: &mut Source) -> Result<String> {

@@ -107,12 +107,12 @@ impl Claim<'_> {
             "times that run forwards, but are not years of the calendar".to_owned()
         };
         notices.push(format!(
-            "The values in {place} are read as {meaning}; {} agree with the tree.",
+            "the values in {place} are read as {meaning}; {} agree with the tree",
             found.score()
         ));
         if !agreement.outliers.is_empty() {
             notices.push(format!(
-                "These keep their place in the tree, which is not at their date: {}.",
+                "these keep their place in the tree, which is not at their date: {}",
                 self.outliers(agreement)
             ));
         }

@@ -47,7 +47,7 @@ impl Evidence<'_> {
             true => "augur writes them in substitutions; if this is its tree, add --node-data",
             false => "if they are substitutions on a clock tree, give --time-scale",
         };
-        format!("No dates confirm that the branch lengths are times, or give their unit: {advice}.")
+        format!("no dates confirm that the branch lengths are times, or give their unit: {advice}")
     }
 
     fn kept_tips(&self) -> Vec<usize> {
@@ -187,7 +187,7 @@ impl Evidence<'_> {
         if is_certain || (uneven && too_short) {
             return Err(claim.contradiction(options, IF_NOT_DATES));
         }
-        notices.push("The labels seem to hold years, which do not agree with the tips' depths and were not used.".into());
+        notices.push("the labels seem to hold years, which do not agree with the tips' depths and were not used".into());
         Ok(None)
     }
 

@@ -23,7 +23,7 @@ pub(crate) fn date_sequences(
 ) -> Result<(Vec<[f64; 2]>, Timing)> {
     let Some((place, readings)) = find(file, names, calibrations, options, notices)? else {
         notices.push(
-            "No sampling dates were found, so all sequences are taken to be of one age. If they are not, give --dates, or --age-field for ages in their names.".into(),
+            "no sampling dates were found, so all sequences are taken to be of one age; if they are not, give --dates, or --age-field for ages in their names".into(),
         );
         return Ok((
             vec![[0.0; 2]; names.len()],
@@ -76,8 +76,8 @@ pub(crate) fn date_sequences(
         "sampling dates"
     };
     notices.push(match spans.iter().filter(|span| span[0] != span[1]).count() {
-        0 => format!("The values in {place} are read as {meaning}."),
-        partial => format!("The values in {place} are read as {meaning}; {partial} are partial, and are sampled within their ranges."),
+        0 => format!("the values in {place} are read as {meaning}"),
+        partial => format!("the values in {place} are read as {meaning}; {partial} are partial, and are sampled within their ranges"),
     });
     Ok((ages, timing.with_options(options, notices)?))
 }

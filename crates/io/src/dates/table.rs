@@ -89,7 +89,7 @@ impl DateTable {
             ("names that match no tip:", strangers),
         ] {
             if !names.is_empty() {
-                notices.push(format!("{} has {what} {names}.", self.file()));
+                notices.push(format!("{} has {what} {names}", self.file()));
             }
         }
         Reading::all(&texts, &self.notations(order))
@@ -166,7 +166,7 @@ impl DateTable {
             }
         }
         let (file, twice) = (self.file(), list_names(twice));
-        notices.push(format!("{file} repeats, with the same date, {twice}."));
+        notices.push(format!("{file} repeats, with the same date, {twice}"));
         Ok(())
     }
 }

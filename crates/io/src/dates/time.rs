@@ -4,16 +4,16 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Calendar, Notation, Reading};
-use crate::{Error, Result};
+use super::{Notation, Reading};
+use crate::{Error, Result, TimeOrigin};
 
 /// The value of an option that takes a time: an age such as `2.5`, or a date such as `2015-03-01`,
-/// `2015-03` or `2015.2CE`.
+/// `2015-03` or `2015.2CE`, or a time before present such as `1200BP`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Written", into = "Written")]
 pub struct Time {
     value: f64,
-    /// The text, if it can only be a date.
+    /// The text, if it can only be a date or a time before present.
     date: Option<String>,
 }
 
@@ -22,8 +22,14 @@ impl Time {
     ///
     /// A bare number is an age, unless there is a calendar and it makes sense only as a year: over
     /// twice the root's height, and no further before the root's date than that height.
-    pub fn age(&self, calendar: Option<&Calendar>, root_height: f64) -> Result<f64> {
-        let Some(calendar) = calendar else {
+    pub fn age(&self, origin: TimeOrigin<'_>, root_height: f64) -> Result<f64> {
+        if self.is_before_present() {
+            let age = origin.youngest_age.map(|youngest| self.value - youngest);
+            return age.ok_or_else(|| Error::Option(format!(
+                "{self} is a time before present, but the input has no such ages; give an age before the last sample, or a date"
+            )));
+        }
+        let Some(calendar) = origin.calendar else {
             return match self.date {
                 None => Ok(self.value),
                 Some(_) => Err(Error::Option(format!(
@@ -37,6 +43,10 @@ impl Time {
             true => Ok(calendar.age(self.value)),
             false => Ok(self.value),
         }
+    }
+
+    pub(crate) fn is_before_present(&self) -> bool {
+        self.date.as_ref().is_some_and(|text| text.ends_with("BP"))
     }
 
     /// The decimal year, for an option that can only be a date.
@@ -60,7 +70,10 @@ impl FromStr for Time {
         if let Some(value) = number(text) {
             return Ok(value.into());
         }
-        let value = match text.strip_suffix("CE").and_then(number) {
+        let value = match ["CE", "BP"]
+            .iter()
+            .find_map(|era| number(text.strip_suffix(era)?))
+        {
             Some(year) => year,
             None if text.contains(',') => {
                 let problem = format!("write {text:?} without a comma, as in 1234.5 or 2016-06-20");

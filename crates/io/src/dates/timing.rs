@@ -25,11 +25,7 @@ impl Timing {
             youngest_age: (youngest > 0.0).then_some(youngest),
             ..Self::default()
         };
-        if youngest > 0.0 {
-            notices.push(format!(
-                "The youngest sample is at time {youngest}; ages are counted from there."
-            ));
-        }
+
         timing.with_options(options, notices)
     }
 
@@ -44,16 +40,15 @@ impl Timing {
             return Ok(self);
         };
         let unit = self.unit.get_or_insert_with(|| {
-            notices.push(
-                "With --last-date, times are years unless --time-unit says otherwise.".into(),
-            );
+            notices
+                .push("with --last-date, times are years unless --time-unit says otherwise".into());
             TimeUnit::Years
         });
         let calendar = Calendar::new(last_date.decimal_year(), unit.clone())?;
         let apart = |found: &Calendar| (found.last_date() - calendar.last_date()).abs() > 0.01;
         if let Some(found) = self.calendar.filter(apart) {
             notices.push(format!(
-                "--last-date {last_date} is used, although the dates in the input put the youngest sample at {:.3}.",
+                "--last-date {last_date} is used, although the dates in the input put the youngest sample at {:.3}",
                 found.last_date()
             ));
         }

@@ -141,9 +141,9 @@ fn align(loci: &[Named], notices: &mut Vec<String>) -> Result<(Timing, Vec<f64>)
     let youngest = offsets.iter().copied().fold(0.0, f64::min);
     offsets.iter_mut().for_each(|offset| *offset -= youngest);
     notices.push(match anchor(first) {
-        UNDATED => "The loci have no dates, so their youngest tips were taken as simultaneous. If they are not, give --dates.".into(),
+        UNDATED => "the loci have no dates, so their youngest tips were taken as simultaneous; if they are not, give --dates".into(),
         anchor => format!(
-            "The loci were aligned by their {anchor}; their youngest tips are up to {} {} apart.",
+            "the loci were aligned by their {anchor}; their youngest tips are up to {} {} apart",
             significant(offsets.iter().copied().fold(0.0, f64::max)),
             first.unit.as_ref().map_or("units".into(), ToString::to_string)
         ),
@@ -190,12 +190,12 @@ fn merged_notices(loci: &[Named]) -> Vec<String> {
     let shown = distinct.iter().take(MAX_NOTICES);
     let shown = shown.map(|&(notice, name, count)| match count {
         1 => format!("{name}: {notice}"),
-        _ if count == loci.len() => format!("Every locus: {notice}"),
+        _ if count == loci.len() => format!("every locus: {notice}"),
         _ => format!("{name} and {} more: {notice}", count - 1),
     });
     let rest = (distinct.len() > MAX_NOTICES).then(|| {
         let count = distinct.len() - MAX_NOTICES;
-        format!("The loci gave {count} more notice(s); `skyshoe inspect --pick-tree N` shows those of one.")
+        format!("the loci gave {count} more notice(s); `skyshoe inspect --pick-tree N` shows those of one")
     });
     shown.chain(rest).collect()
 }
@@ -205,7 +205,7 @@ fn repeated_tree(loci: &[Named]) -> Option<String> {
         let mut earlier = loci[..index].iter();
         let (twin, _) = earlier.find(|(_, other)| other.tree == one.tree)?;
         Some(format!(
-            "{name} is the same tree as {twin}. Counting one genealogy twice makes the band too narrow: remove the copy."
+            "{name} is the same tree as {twin}, and counting one genealogy twice makes the band too narrow; remove the copy"
         ))
     })
 }

@@ -4,6 +4,7 @@ mod ages;
 pub(crate) mod json;
 mod loci;
 mod newick;
+mod posterior;
 mod prepare;
 mod raw;
 mod sample;
@@ -14,10 +15,9 @@ use std::ops::ControlFlow;
 
 use prepare::Preparation;
 use raw::RawTree;
-use sample::Reference;
+
 use stream::{Ending, for_each_tree};
 
-use crate::limits::MAX_KEPT_TIPS;
 use crate::{Error, Format, Genealogy, Input, Inspection, Options, Result, Source, TreesAre};
 
 /// A file whose trees have been counted.
@@ -57,7 +57,7 @@ pub(crate) fn inspect(
         Err(Error::refused(&name, several_trees(trees)))
     } else {
         drop(first);
-        posterior(&mut files, &preparation, options, shape.tips)
+        posterior::read(&mut files, &preparation, options, shape.tips)
     };
     if let Ok(input) = &mut verdict {
         input.notices.extend(files.iter().filter_map(unfinished));
@@ -113,58 +113,10 @@ fn unfinished(file: &TreeFile) -> Option<String> {
         Ending::WithinTree => "in the middle of a tree",
     };
     Some(format!(
-        "{} ends {place}, so it is still being written or was cut short. Its {} complete trees were read.",
+        "{} ends {place}, so it is still being written or was cut short; its {} complete trees were read",
         file.source.name(),
         file.runs.values().sum::<usize>()
     ))
-}
-
-fn posterior(
-    files: &mut [TreeFile],
-    preparation: &Preparation<'_>,
-    options: &Options,
-    tips: usize,
-) -> Result<Input> {
-    let runs = files.iter().flat_map(|file| file.runs.values());
-    let sizes: Vec<usize> = runs.copied().collect();
-    let picks = sample::thin(&sizes, options.burnin(), options.max_trees());
-    let kept: usize = picks.iter().map(Vec::len).sum();
-    if kept.saturating_mul(tips) > MAX_KEPT_TIPS {
-        return Err(Error::Option(format!(
-            "{kept} trees of {tips} tips are over the limit of {MAX_KEPT_TIPS} tips in all; give --max-trees {}",
-            MAX_KEPT_TIPS / tips
-        )));
-    }
-
-    let mut picks = picks.into_iter();
-    let mut first: Option<(Reference, _, _)> = None;
-    let mut trees = Vec::with_capacity(kept);
-    for file in files.iter_mut() {
-        file.visit(&mut picks, |raw, name| {
-            if let Some((reference, ..)) = &first {
-                trees.push(preparation.follow(raw, name, reference)?);
-            } else {
-                let one = preparation.run(raw, name)?.1?;
-                first = Some((Reference::new(&one.tree), one.timing, one.notices));
-                trees.push((one.tree, 0.0));
-            }
-            Ok(())
-        })?;
-    }
-    let (Some((_, timing, mut notices)), true) = (first, trees.len() == kept) else {
-        let reason = "the input shrank while it was being read; try again";
-        return Err(Error::refused(files[0].source.name(), reason));
-    };
-
-    let youngest = trees.iter().map(|(_, offset)| *offset).fold(0.0, f64::min);
-    trees.iter_mut().for_each(|(_, offset)| *offset -= youngest);
-    notices.push(format!(
-        "Kept {kept} of {} trees, evenly spaced after a burn-in of {} of each run.",
-        sizes.iter().sum::<usize>(),
-        options.burnin()
-    ));
-    let timing = timing.starting_at(youngest);
-    Ok(Input::new(Genealogy::Posterior(trees), timing, notices))
 }
 
 impl TreeFile {

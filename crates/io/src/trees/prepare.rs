@@ -83,7 +83,7 @@ impl<'a> Preparation<'a> {
         let twice = list_names(repeated(tips));
         let mut notices = std::mem::take(&mut built.notices);
         if !twice.is_empty() {
-            notices.push(format!("Several tips have the same name: {twice}."));
+            notices.push(format!("several tips have the same name: {twice}"));
         }
         let timing = self.timing(&built, name, &mut notices);
         let tree = built.into_tree();
@@ -91,7 +91,7 @@ impl<'a> Preparation<'a> {
             let shortest = check_branches(&tree, name)?;
             if shape.negative_branches > 0 {
                 notices.push(format!(
-                    "Negative branches: {}, down to {}. Their nodes keep the times that the file gives them.",
+                    "negative branches: {}, down to {}; their nodes keep the times that the file gives them",
                     shape.negative_branches,
                     significant(shortest)
                 ));
@@ -165,7 +165,7 @@ impl<'a> Preparation<'a> {
             )),
             (Some(scale), _) => Ok(scale),
             (None, Some(rate)) => {
-                notices.push("Branch lengths were divided by each tree's own clockrate.".into());
+                notices.push("branch lengths were divided by each tree's own clockrate".into());
                 Ok(1.0 / rate)
             }
             (None, None) => Ok(1.0),

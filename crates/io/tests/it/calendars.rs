@@ -1,6 +1,6 @@
 use approx::assert_abs_diff_eq;
 use jiff::ToSpan;
-use skyshoe_io::{Calendar, Time, TimeUnit};
+use skyshoe_io::{Calendar, Time, TimeOrigin, TimeUnit};
 
 fn time(text: &str) -> Time {
     text.parse().unwrap()
@@ -33,14 +33,21 @@ fn deep_time_has_years_but_no_days() {
 #[test]
 fn a_time_is_an_age_or_a_date() {
     let calendar = Calendar::new(2020.5, TimeUnit::Years).unwrap();
-    let age = |text, height| time(text).age(Some(&calendar), height).unwrap();
+    let origin = TimeOrigin {
+        calendar: Some(&calendar),
+        youngest_age: Some(100.0),
+        ..TimeOrigin::default()
+    };
+    let age = |text, height| time(text).age(origin, height).unwrap();
+    assert_eq!(age("103BP", 10.0), 3.0);
+    assert!(time("103BP").age(TimeOrigin::default(), 10.0).is_err());
     assert_eq!(age("3", 10.0), 3.0);
     assert_eq!(age("50", 10.0), 50.0);
     assert_eq!(age("2015.5", 10.0), 5.0);
     assert_eq!(age("2015.5", 5000.0), 2015.5);
     assert_eq!(age("2015.5CE", 5000.0), 5.0);
     assert_eq!(age("2015-07-02", 5000.0), 5.0);
-    assert!(time("2015-07-02").age(None, 10.0).is_err());
+    assert!(time("2015-07-02").age(TimeOrigin::default(), 10.0).is_err());
     for bad in ["2016-06-2016", "01/02/2020", "1,5", "NaN", "soon", ""] {
         assert!(bad.parse::<Time>().is_err(), "{bad}");
     }

@@ -123,7 +123,7 @@ fn a_few_redated_tips_are_listed() {
     let tip = |n: usize| format!("t{n}_{}-01-01:{}", 2000 + n, if n == 3 { 9 } else { n });
     let tips: Vec<String> = (1..=10).map(tip).collect();
     let input = read(format!("({});", tips.join(",")), "").unwrap();
-    assert_notice(&input, "not at their date: \"t3_2003-01-01\".");
+    assert_notice(&input, "not at their date: \"t3_2003-01-01\"");
     assert_eq!(last_day(Ok(input)), "2010-01-01");
 }
 

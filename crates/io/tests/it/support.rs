@@ -54,4 +54,5 @@ pub fn assert_refused(input: Result<Input>, cause: &str) {
 pub fn assert_notice(input: &Input, text: &str) {
     let notices = input.notices.join("\n");
     assert!(notices.contains(text), "no {text:?} in: {notices}");
+    assert!(!input.notices.iter().any(|notice| notice.ends_with('.')));
 }

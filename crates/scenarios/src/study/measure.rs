@@ -73,8 +73,7 @@ impl Measure for Standard {
             Genealogies::Sampled(_) | Genealogies::Loci(_) => f64::NAN,
         };
         let summaries = fit.summaries();
-        let log_likelihood = fit.draws().position("log_likelihood");
-        let p_eff = log_likelihood.map_or(f64::NAN, |i| 2.0 * summaries[i].sd.powi(2));
+        let p_eff = fit.p_eff();
         // A frozen parameter has no diagnostics, and must count as the worst.
         let max_r_hat = summaries
             .iter()

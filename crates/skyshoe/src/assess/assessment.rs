@@ -7,16 +7,13 @@ use skyshoe_checks::{
     Check, Posterior, Window, check_sampling, check_sequences, standard_discrepancies,
 };
 
-use skyshoe_io::Time;
 use skyshoe_report::{Figure, ReplicatePlot, Table, significant};
 use skyshoe_stats::{Seed, quantile};
 
 use super::{Period, p_value_cell};
+use crate::files::names::{CHECKS, CHECKS_FIGURE};
 use crate::files::{NewDirectory, Tsv};
 use crate::{Error, Run};
-
-const TABLE: &str = "checks.tsv";
-const FIGURE: &str = "checks.svg";
 
 /// What to check, and with how many replicates.
 #[derive(Debug, Clone, PartialEq)]
@@ -55,9 +52,10 @@ impl<'a> Assessment<'a> {
     pub fn new(run: &'a Run, options: &CheckOptions) -> Result<Self, Error> {
         let fit = run.fit();
 
-        let calendar = run.timescale().calendar.as_ref();
-        let age = |time: &Time| Ok(time.age(calendar, fit.events().root_height())?);
-        let windows = options.windows.iter().map(|period| period.window(age));
+        let windows = options
+            .windows
+            .iter()
+            .map(|period| period.window(|time| run.age(time)));
         let mut windows = windows.collect::<Result<Vec<_>, _>>()?;
         windows.dedup();
         let draws = fit.paired_loci(options.draws);
@@ -154,9 +152,9 @@ impl<'a> Assessment<'a> {
 
     /// Writes `checks.tsv` and `checks.svg`, in place of any earlier ones.
     pub fn save(&self, directory: impl AsRef<Path>) -> Result<(), Error> {
-        let mut directory = NewDirectory::replacing(directory, &[TABLE, FIGURE])?;
-        directory.write(FIGURE, self.figure().to_svg())?;
-        directory.write_with(TABLE, |file| self.write_table(file))?;
+        let mut directory = NewDirectory::replacing(directory, &[CHECKS, CHECKS_FIGURE])?;
+        directory.write(CHECKS_FIGURE, self.figure().to_svg())?;
+        directory.write_with(CHECKS, |file| self.write_table(file))?;
         directory.commit()
     }
 

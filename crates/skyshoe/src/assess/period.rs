@@ -16,7 +16,7 @@ pub struct Period {
 }
 
 impl FromStr for Period {
-    type Err = skyshoe_io::Error;
+    type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let ends: Vec<&str> = text.split(':').map(str::trim).collect();
@@ -27,7 +27,7 @@ impl FromStr for Period {
                     .then(|| second.parse())
                     .transpose()?,
             }),
-            _ => Err(skyshoe_io::Error::Option(
+            _ => Err(Error::Invalid(
                 "write a window as two ages or dates with a colon between, such as 4:4.25, 4:inf \
                  or 2014-06:2015-01"
                     .into(),
@@ -52,7 +52,7 @@ impl Period {
         let second = age(other)?;
         let refuse = |problem: &str| {
             let message = format!("the window {}:{other} {problem}", self.first);
-            Err(skyshoe_io::Error::Option(message).into())
+            Err(Error::Invalid(message))
         };
         // An age stands for itself, and a date for some other number.
         let dates = [
@@ -64,7 +64,7 @@ impl Period {
             ([true, true], ..=0.0) => refuse("is empty, as it lies after the last sample"),
             ([true, true], older) => Ok(Window::new(first.min(second).max(0.0), older)?),
             _ => refuse(
-                "reads as an age and a date: give two of a kind, and a distant year as 1900CE",
+                "reads as an age and a date; give two of a kind, and a distant year as 1900CE",
             ),
         }
     }

@@ -55,19 +55,16 @@ pub(super) fn rank(fits: &[&Fit]) -> Result<Vec<Standing>, Error> {
     }
     let by_waic = scores(&Vec::from_iter(&waics));
     let by_loo = scores(&Vec::from_iter(loos.iter().map(|loo| &loo.criterion)));
-    let standing = |(index, fit): (usize, &&Fit)| {
-        let column = fit.draws().position("log_likelihood");
-        Standing {
-            waic: by_waic[index],
-            loo: by_loo[index],
-            p_eff: column.map_or(f64::NAN, |column| 2.0 * fit.summaries()[column].sd.powi(2)),
-            max_pareto_k: loos[index]
-                .pareto_k
-                .iter()
-                .copied()
-                .fold(f64::NAN, f64::max),
-            high_pareto_k: loos[index].unreliable(),
-        }
+    let standing = |(index, fit): (usize, &&Fit)| Standing {
+        waic: by_waic[index],
+        loo: by_loo[index],
+        p_eff: fit.p_eff(),
+        max_pareto_k: loos[index]
+            .pareto_k
+            .iter()
+            .copied()
+            .fold(f64::NAN, f64::max),
+        high_pareto_k: loos[index].unreliable(),
     };
     Ok(fits.iter().enumerate().map(standing).collect())
 }

@@ -139,6 +139,24 @@ pub(crate) fn is_vacant(path: &Path) -> Result<bool, Error> {
     }
 }
 
+/// Fails if one of the inputs is among these files of a directory.
+pub(crate) fn spare(
+    inputs: &[impl AsRef<Path>],
+    directory: &Path,
+    names: &[&str],
+) -> Result<(), Error> {
+    let doomed = names
+        .iter()
+        .flat_map(|name| fs::canonicalize(directory.join(name)));
+    let doomed: Vec<PathBuf> = doomed.collect();
+    let is_doomed =
+        |input: &&Path| fs::canonicalize(input).is_ok_and(|input| doomed.contains(&input));
+    match inputs.iter().map(AsRef::as_ref).find(is_doomed) {
+        Some(input) => Err(Error::WouldReplaceInput(input.to_owned())),
+        None => Ok(()),
+    }
+}
+
 fn move_to_vacant(from: &Path, to: &Path) -> io::Result<()> {
     if to.symlink_metadata().is_ok() {
         let message = format!("{} is in the way", to.display());

@@ -1,6 +1,7 @@
 //! Writing results so that a failure leaves earlier ones as they were.
 
 mod directory;
+pub(crate) mod names;
 mod tsv;
 
 use std::io::Write;
@@ -9,7 +10,7 @@ use std::path::Path;
 use atomic_write_file::AtomicWriteFile;
 
 pub use self::directory::NewDirectory;
-pub(crate) use self::directory::is_vacant;
+pub(crate) use self::directory::{is_vacant, spare};
 pub use self::tsv::Tsv;
 use crate::Error;
 

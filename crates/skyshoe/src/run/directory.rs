@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::error::Error as StdError;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{BufReader, Write};
 use std::path::Path;
 
@@ -13,7 +13,8 @@ use skyshoe_inference::{Fit, FitRecord, Genealogies};
 use super::draws::{self, Fingerprint};
 use super::summary::{FORMAT_VERSION, PROGRAM, Signature, SummaryFile};
 use super::{Run, phylogenies, trajectory};
-use crate::files::{NewDirectory, is_vacant};
+use crate::files::names::{DERIVED, REPORT};
+use crate::files::{NewDirectory, is_vacant, spare};
 use crate::{Error, Provenance};
 
 const SUMMARY: &str = "summary.json";
@@ -21,33 +22,21 @@ const STATE: &str = "state.json";
 const DRAWS: &str = "draws.tsv";
 const TRAJECTORY: &str = "trajectory.tsv";
 const FIGURE: &str = "trajectory.svg";
-const REPORT: &str = "report.html";
 
 /// The files that a run may have besides its summary, which lists those that it does have.
-const FILES: &[&str] = &[
-    STATE,
-    DRAWS,
-    TRAJECTORY,
-    FIGURE,
-    REPORT,
+const FILES: &[&str] = &[STATE, DRAWS, TRAJECTORY, FIGURE, REPORT];
+
+/// The further files of a run on an alignment.
+const ALIGNMENT_FILES: &[&str] = &[
     phylogenies::ALIGNMENT,
     phylogenies::TREES,
     phylogenies::SUMMARY_TREE,
     phylogenies::LOG,
 ];
 
-/// The files that `check` and `trends` derive from a run, and that go with it.
-const DERIVED: &[&str] = &[
-    "checks.tsv",
-    "checks.svg",
-    "trends.tsv",
-    "trends.svg",
-    "peak.tsv",
-];
-
 /// What to do if the output directory already holds a run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Existing {
+pub(super) enum Existing {
     /// Fail, and change nothing.
     Refuse,
     /// Replace the run's files once the new ones are complete. Other files are left alone.
@@ -70,7 +59,11 @@ impl Run {
     }
 
     /// As [`save`](Self::save), with a choice about an earlier run. A failure leaves that run intact.
-    pub fn save_with(&self, directory: impl AsRef<Path>, existing: Existing) -> Result<(), Error> {
+    pub(super) fn save_with(
+        &self,
+        directory: impl AsRef<Path>,
+        existing: Existing,
+    ) -> Result<(), Error> {
         let fit = &self.fit;
         let state = State {
             provenance: Cow::Borrowed(&self.provenance),
@@ -97,7 +90,10 @@ impl Run {
     }
 
     /// Fails if [`save_with`](Self::save_with) would refuse the directory: call it before a long fit.
-    pub fn check_destination(directory: impl AsRef<Path>, existing: Existing) -> Result<(), Error> {
+    pub(super) fn check_destination(
+        directory: impl AsRef<Path>,
+        existing: Existing,
+    ) -> Result<(), Error> {
         start(directory.as_ref(), existing).map(drop)
     }
 
@@ -148,6 +144,7 @@ fn start(directory: &Path, existing: Existing) -> Result<NewDirectory, Error> {
 fn owned_files(run: &Signature) -> Vec<&'static str> {
     let listed = FILES
         .iter()
+        .chain(ALIGNMENT_FILES)
         .filter(|&&name| run.files.iter().any(|file| file == name));
     [SUMMARY]
         .iter()
@@ -160,14 +157,24 @@ fn owned_files(run: &Signature) -> Vec<&'static str> {
 /// Fails if one of the inputs is among the files that saving would replace.
 pub(super) fn spare_inputs(directory: &Path, provenance: &Provenance) -> Result<(), Error> {
     let owned = signature(directory).map(|run| owned_files(&run));
-    let doomed: Vec<_> = owned
-        .iter()
-        .flatten()
-        .flat_map(|name| fs::canonicalize(directory.join(name)))
-        .collect();
-    let mut inputs = provenance.paths();
-    match inputs.find(|input| fs::canonicalize(input).is_ok_and(|input| doomed.contains(&input))) {
-        Some(input) => Err(Error::WouldReplaceInput(input)),
+    spare(
+        &Vec::from_iter(provenance.paths()),
+        directory,
+        &owned.unwrap_or_default(),
+    )
+}
+
+/// Fails if a file of the user's has a name that a run on an alignment needs.
+pub(super) fn spare_namesakes(directory: &Path) -> Result<(), Error> {
+    let owned = signature(directory)
+        .map(|run| owned_files(&run))
+        .unwrap_or_default();
+    let others = ALIGNMENT_FILES.iter().filter(|name| !owned.contains(name));
+    match others
+        .map(|name| directory.join(name))
+        .find(|path| path.exists())
+    {
+        Some(path) => Err(Error::Exists(path)),
         None => Ok(()),
     }
 }

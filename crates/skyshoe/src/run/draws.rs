@@ -12,7 +12,7 @@ use crate::files::Tsv;
 
 const INDEX_COLUMNS: [&str; 2] = ["chain", "draw"];
 
-/// What `summary.json` records of the draws, to tell if their file was cut short, edited or swapped.
+/// What `state.json` records of the draws, to tell if their file was cut short, edited or swapped.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fingerprint {
     chains: usize,

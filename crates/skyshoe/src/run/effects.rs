@@ -15,14 +15,14 @@ impl Run {
             .covariates
             .iter()
             .filter_map(|covariate| {
-                let effect = quote(self.parameter(&covariate.column())?);
+                let effect = quote(self.fit.summary(&covariate.column())?);
                 Some(format!(
                     "Each unit of {} goes with a change in {} of {effect}.",
                     covariate.name(),
                     response(covariate.explains())
                 ))
             });
-        let exponent = self.parameter("sampling_exponent").map(quote);
+        let exponent = self.fit.summary("sampling_exponent").map(quote);
         covariates.chain(exponent.map(|power| format!("Sampling follows Ne to the power {power}.")))
     }
 

@@ -2,6 +2,7 @@
 
 use skyshoe_inference::{Family, FittedLoci, Genealogies, Order};
 use skyshoe_report::significant;
+use skyshoe_stats::Summary;
 
 use super::Run;
 use super::summary::{PROGRAM, VERSION};
@@ -36,12 +37,21 @@ impl Run {
         let sampling = [
             format!(
                 "We ran {} chains of the {} sampler with seed {}, discarded {} sweeps of each, and kept {} draws per chain, thinned by {}.",
-                draws.chains(), record.sampler, fit.seed(), record.warmup, draws.per_chain(), record.thin,
+                draws.chains(),
+                record.sampler,
+                fit.seed(),
+                record.warmup,
+                draws.per_chain(),
+                record.thin,
             ),
             match fit.converged() {
-                true => "For every reported parameter, rank-normalised split R-hat was at most 1.01, and bulk and tail effective sample sizes were at least 400.",
-                false => "The chains did not converge.",
-            }.to_owned(),
+                true => format!(
+                    "For every reported parameter, rank-normalised split R-hat was at most {}, and bulk and tail effective sample sizes were at least {}.",
+                    Summary::MAX_R_HAT,
+                    Summary::MIN_ESS
+                ),
+                false => "The chains did not converge.".to_owned(),
+            },
             "Estimates are posterior medians with equal-tailed 95% intervals.".to_owned(),
         ];
         let sentences = model

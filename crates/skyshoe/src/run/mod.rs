@@ -17,7 +17,7 @@ use std::sync::OnceLock;
 use skyshoe_checks::Scan;
 use skyshoe_inference::{Fit, Model};
 
-pub use self::directory::Existing;
+use self::directory::Existing;
 pub use self::resume::{Destination, Earlier};
 pub use self::summary::VERSION;
 use crate::{Dataset, Error, Provenance, Timescale};
@@ -42,6 +42,11 @@ impl Run {
             provenance: dataset.provenance.clone(),
             scan: OnceLock::new(),
         }
+    }
+
+    /// The age that a time, which may be a date, stands for in this run.
+    pub fn age(&self, time: &skyshoe_io::Time) -> Result<f64, Error> {
+        self.timescale().age(time, self.fit.events().root_height())
     }
 
     /// The posterior.

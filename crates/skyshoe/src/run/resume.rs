@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use skyshoe_inference::phylogeny::{Checkpoint, Checkpoints};
-use skyshoe_inference::{Model, Settings, Spacing};
+use skyshoe_inference::{Data, Model, Settings, Spacing};
 
-use super::directory::{damaged, spare_inputs};
+use super::directory::{damaged, spare_inputs, spare_namesakes};
 use super::summary::FORMAT_VERSION;
 use super::{Existing, Run};
 use crate::{Dataset, Error, files};
@@ -91,10 +91,16 @@ impl Destination {
                 run.fit.settings(),
                 &run.provenance.hash,
             )?;
+            if run.provenance.timescale != dataset.provenance.timescale {
+                return Err(self.differs("had another calendar or unit of time".into()));
+            }
             return Ok(run);
         }
 
         spare_inputs(&self.directory, &dataset.provenance)?;
+        if let Data::Sequences(_) = dataset.data {
+            spare_namesakes(&self.directory)?;
+        }
         let model = prepare(Model::new(settings)?);
         let mut writer = Writer {
             destination: self,
@@ -161,10 +167,14 @@ impl Destination {
             Some((key, value)) => format!("had {key} = {value}"),
             None => return Ok(()),
         };
-        Err(Error::NotResumable {
+        Err(self.differs(difference))
+    }
+
+    fn differs(&self, difference: String) -> Error {
+        Error::NotResumable {
             path: self.directory.clone(),
             difference,
-        })
+        }
     }
 }
 
@@ -189,16 +199,11 @@ impl Checkpoints for Writer<'_> {
             checkpoint,
         };
         let write = || -> Result<(), Box<dyn std::error::Error>> {
-            fs::create_dir_all(self.destination.directory.join(FOLDER))?;
+            let folder = self.destination.directory.join(FOLDER);
+            fs::create_dir_all(&folder).map_err(Error::writing(&folder))?;
             Ok(files::write(&file, serde_json::to_vec(&saved)?)?)
         };
-        write().map_err(|error| {
-            format!(
-                "cannot write {}: {}",
-                file.display(),
-                error.source().unwrap_or(&*error)
-            )
-        })?;
+        write().map_err(|error| error.to_string())?;
         self.next = Instant::now() + LEAST_INTERVAL.max(WORK_PER_SAVE * start.elapsed());
         Ok(())
     }

@@ -87,7 +87,7 @@ impl Run {
         } else if cells.len() > 1 {
             sentences.push("A constant size would fit inside the 95% band throughout.".to_owned());
         }
-        sentences.extend(self.parameter("clock_rate").map(|rate| {
+        sentences.extend(self.fit.summary("clock_rate").map(|rate| {
             let [median, lower, upper] = [rate.median, rate.lower95, rate.upper95].map(|x| format!("{x:.2e}"));
             format!("The clock rate, with time in {unit}, is {median} ({lower} to {upper}) substitutions per site.")
         }));
@@ -145,10 +145,6 @@ impl Run {
                 .find(|(_, one)| !one.converged() && is_undefined(one))?
                 .0,
         )
-    }
-
-    pub(super) fn parameter(&self, name: &str) -> Option<&Summary> {
-        Some(&self.fit.summaries()[self.fit.draws().position(name)?])
     }
 
     /// An age in words, no more finely than the grid resolves it.

@@ -1,13 +1,15 @@
 //! One simulated data set, for this program and others to read.
 
+use std::path::Path;
+
 use crate::Error;
-use crate::files::{NewDirectory, Tsv};
+use crate::files::{NewDirectory, Tsv, is_vacant, spare};
 use crate::genealogy::Tree;
 use crate::io::{write_events, write_fasta, write_newick};
 use crate::scenarios::Scenario;
 
 /// The files that [`write_data_set`] may add.
-pub const DATA_SET_FILES: [&str; 6] = [
+const DATA_SET_FILES: [&str; 6] = [
     "tree.nwk",
     "events.tsv",
     "truth.tsv",
@@ -17,6 +19,19 @@ pub const DATA_SET_FILES: [&str; 6] = [
 ];
 
 const TRUTH_STEPS: usize = 2000;
+
+/// Starts a directory in place of an earlier data set's files, if it is one, or else a new one.
+///
+/// # Errors
+/// If it holds anything else, or one of the `inputs` is among the files to replace.
+pub fn replace_data_set(directory: &Path, inputs: &[&Path]) -> Result<NewDirectory, Error> {
+    let [.., record] = DATA_SET_FILES;
+    if !is_vacant(directory)? && !directory.join(record).is_file() {
+        return Err(Error::NotADataSet(directory.to_owned()));
+    }
+    spare(inputs, directory, &DATA_SET_FILES)?;
+    NewDirectory::replacing(directory, &DATA_SET_FILES)
+}
 
 /// Simulates the data set that a study with this `seed` has as this `replicate`, and commits its
 /// tree, its events, the true curve, any sequences and a record of the seed to `directory`.
@@ -54,7 +69,7 @@ pub fn write_data_set(
             .number(scenario.tips() as f64)?
             .text(&seed.to_string())?
             .number(replicate as f64)?
-            .text(env!("CARGO_PKG_VERSION"))?
+            .text(crate::VERSION)?
             .end_row()
     })?;
     directory.commit()?;

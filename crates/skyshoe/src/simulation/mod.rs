@@ -4,7 +4,7 @@ mod data_set;
 mod page;
 mod tables;
 
-pub use self::data_set::{DATA_SET_FILES, write_data_set};
+pub use self::data_set::{replace_data_set, write_data_set};
 pub use self::page::{overview, trajectories};
 use crate::Error;
 use crate::files::NewDirectory;

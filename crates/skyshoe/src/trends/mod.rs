@@ -69,27 +69,20 @@ impl<'a> Trends<'a> {
         let cells: Vec<usize> = (0..grid.cells()).filter(has_data).collect();
         let (&[first, .., last], Some(peak)) = (cells.as_slice(), history.peak(&cells)) else {
             return Err(invalid(
-                "trends need two closed cells with data: fit again with more --cells",
+                "trends need two closed cells with data; fit again with more --cells",
             ));
         };
         let change =
             |later: usize, earlier: usize| history.change(later, earlier, options.abrupt_fold.ln());
 
-        let age = |time: &_| {
-            Ok(skyshoe_io::Time::age(
-                time,
-                run.timescale().calendar.as_ref(),
-                fit.events().root_height(),
-            )?)
-        };
         let mut windows = Vec::new();
         for (number, period) in (1..).zip(&options.windows) {
-            let window = period.window(age)?;
+            let window = period.window(|time| run.age(time))?;
             let [later, earlier] =
                 [window.start(), window.end()].map(|age| grid.cell_of(age).clamp(first, last));
             if later == earlier {
                 return Err(invalid(format!(
-                    "window {number} lies within one cell, or where there are no data: widen it"
+                    "window {number} lies within one cell, or where there are no data; widen it"
                 )));
             }
             windows.push(change(later, earlier));
@@ -141,5 +134,5 @@ impl<'a> Trends<'a> {
 }
 
 fn invalid(problem: impl Into<String>) -> Error {
-    skyshoe_io::Error::Option(problem.into()).into()
+    Error::Invalid(problem.into())
 }

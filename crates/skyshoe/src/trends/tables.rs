@@ -5,11 +5,8 @@ use std::path::Path;
 
 use super::{Change, Estimate, Trends};
 use crate::Error;
+use crate::files::names::{PEAK, REPORT, TRENDS, TRENDS_FIGURE};
 use crate::files::{self, NewDirectory, Tsv};
-
-const CHANGES: &str = "trends.tsv";
-const PEAK: &str = "peak.tsv";
-const FIGURE: &str = "trends.svg";
 
 const ESTIMATES: [&str; 4] = [
     "fold_change",
@@ -22,13 +19,13 @@ impl Trends<'_> {
     /// Writes `trends.tsv`, `peak.tsv`, `trends.svg` and `report.html`, in place of any earlier ones.
     pub fn save(&self, directory: impl AsRef<Path>) -> Result<(), Error> {
         let path = directory.as_ref();
-        let mut directory = NewDirectory::replacing(path, &[CHANGES, PEAK, FIGURE])?;
-        directory.write(FIGURE, self.figure().to_svg())?;
+        let mut directory = NewDirectory::replacing(path, &[TRENDS, PEAK, TRENDS_FIGURE])?;
+        directory.write(TRENDS_FIGURE, self.figure().to_svg())?;
         directory.write_with(PEAK, |file| self.write_peak(file))?;
-        directory.write_with(CHANGES, |file| self.write_changes(file))?;
+        directory.write_with(TRENDS, |file| self.write_changes(file))?;
         directory.commit()?;
         files::write(
-            path.join("report.html"),
+            path.join(REPORT),
             self.run.report_with(Some(self)).to_html(),
         )
     }

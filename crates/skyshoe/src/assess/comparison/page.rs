@@ -1,23 +1,15 @@
-//! Several runs on one data set, side by side.
+//! A comparison in words, tables and pictures.
 
 use std::collections::HashSet;
-use std::io::{self, Write};
-use std::path::Path;
 
 use skyshoe_checks::Check;
-use skyshoe_inference::Genealogies;
 use skyshoe_report::{Figure, Page, Table};
 
-use super::assessment::{plot, title};
-use super::evidence::weigh;
-use super::ranking::{rank, undefined_last};
-use super::{Assessment, CheckOptions, Evidence, Score, Standing, p_value_cell};
-use crate::files::{NewDirectory, Tsv};
-use crate::{Error, Run};
-
-const TABLE: &str = "comparison.tsv";
-const FIGURE: &str = "comparison.svg";
-const REPORT: &str = "comparison.html";
+use super::Comparison;
+use crate::Run;
+use crate::assess::assessment::{plot, title};
+use crate::assess::ranking::undefined_last;
+use crate::assess::{Assessment, Score, Standing, p_value_cell};
 
 const CRITERIA_NOTE: &str = "Smaller is better. Each difference is from the best run, with its \
     standard error. Weights are proportional to exp(-ΔWAIC/2). High k counts the coalescences \
@@ -31,58 +23,7 @@ const CHECKS_NOTE: &str = "The scan fails a model at p = 0.05 or below. For the 
 const CAPTION: &str = "A column for each run: its estimate above the scan's strip, then observed \
     against replicated values for the overall nll and for each check on a window.";
 
-/// Runs on the same data, each checked and, where the times are observed, scored.
-#[derive(Debug)]
-pub struct Comparison<'a> {
-    labels: Vec<&'a str>,
-    assessments: Vec<Assessment<'a>>,
-    standings: Option<Vec<Standing>>,
-    /// `None` until it is asked for.
-    evidence: Option<skyshoe_inference::Result<Vec<Evidence>>>,
-}
-
 impl<'a> Comparison<'a> {
-    /// Checks and scores labelled runs, on the current rayon pool.
-    ///
-    /// # Errors
-    /// If the runs are not all on the same data, or as [`Assessment::new`].
-    pub fn new(runs: &[(&'a str, &'a Run)], options: &CheckOptions) -> Result<Self, Error> {
-        if let Some(pair) = runs
-            .windows(2)
-            .find(|pair| !same_data(pair[0].1, pair[1].1))
-        {
-            return Err(Error::DifferentData(pair[0].0.into(), pair[1].0.into()));
-        }
-        let assessments = runs.iter().map(|(_, run)| Assessment::new(run, options));
-        let assessments = assessments.collect::<Result<_, _>>()?;
-        let fits: Vec<_> = runs.iter().map(|(_, run)| run.fit()).collect();
-        let observed = !fits.iter().any(|fit| fit.samples_times());
-        Ok(Self {
-            labels: runs.iter().map(|&(label, _)| label).collect(),
-            assessments,
-            standings: observed.then(|| rank(&fits)).transpose()?,
-            evidence: None,
-        })
-    }
-
-    /// Adds marginal likelihoods, at the cost of about ten fits a run. By default each run's own
-    /// seed is used. If a run has none to give, [`describe`](Self::describe) says why.
-    #[must_use]
-    pub fn with_evidence(mut self, seed: Option<u64>) -> Self {
-        let fits: Vec<_> = self
-            .assessments
-            .iter()
-            .map(|each| each.run().fit())
-            .collect();
-        self.evidence = Some(weigh(&fits, seed));
-        self
-    }
-
-    /// Each run's marginal likelihood and probability, in the order given.
-    pub fn evidence(&self) -> Option<&[Evidence]> {
-        self.evidence.as_ref()?.as_deref().ok()
-    }
-
     /// Marginal likelihoods and model probabilities.
     pub fn evidence_table(&self) -> Option<Table> {
         let rows = self
@@ -104,16 +45,6 @@ impl<'a> Comparison<'a> {
             "Log marginal - mean"
         };
         Some(Table::new(["Run", log, "SE", "Probability", "SE"]).rows(rows))
-    }
-
-    /// Each run's checks, in the order given.
-    pub fn assessments(&self) -> &[Assessment<'a>] {
-        &self.assessments
-    }
-
-    /// Each run's WAIC and LOO, in the order given. `None` if any run sampled its tree.
-    pub fn standings(&self) -> Option<&[Standing]> {
-        self.standings.as_deref()
     }
 
     /// WAIC and LOO, best first.
@@ -257,60 +188,6 @@ impl<'a> Comparison<'a> {
             .figure(&self.figure(), CAPTION)
     }
 
-    /// Writes `comparison.tsv`, `comparison.svg` and `comparison.html`, in place of earlier ones.
-    pub fn save(&self, directory: impl AsRef<Path>) -> Result<(), Error> {
-        let mut directory = NewDirectory::replacing(directory, &[TABLE, FIGURE, REPORT])?;
-        directory.write(FIGURE, self.figure().to_svg())?;
-        directory.write(REPORT, self.report().to_html())?;
-        directory.write_with(TABLE, |file| self.write_table(file))?;
-        directory.commit()
-    }
-
-    fn write_table(&self, out: impl Write) -> io::Result<()> {
-        const RUN: &str = "run model converged scan_p_value";
-        const STANDING: &str = "waic waic_se p_waic waic_difference waic_difference_se waic_weight \
-            loo loo_se p_loo loo_difference loo_difference_se loo_weight \
-            p_eff max_pareto_k high_pareto_k";
-        const EVIDENCE: &str = "log_marginal log_marginal_se probability probability_se";
-        let mut table = Tsv::new(out, [RUN, STANDING, EVIDENCE].join(" ").split(' '))?;
-        for (index, assessment) in self.assessments.iter().enumerate() {
-            let (run, fit) = (assessment.run(), assessment.run().fit());
-            table.text(self.labels[index])?.text(&fit.name())?;
-            table.text(&fit.converged().to_string())?;
-            table.number(run.scan().map_or(f64::NAN, |scan| scan.p_value))?;
-            if let Some(standing) = self.standings().map(|all| all[index]) {
-                for Score {
-                    criterion,
-                    penalty,
-                    difference,
-                    weight,
-                } in [standing.waic, standing.loo]
-                {
-                    table.numbers([criterion.value, criterion.se, penalty])?;
-                    table.numbers([difference.value, difference.se, weight])?;
-                }
-                let high = standing.high_pareto_k as f64;
-                table.numbers([standing.p_eff, standing.max_pareto_k, high])?;
-            } else {
-                STANDING
-                    .split(' ')
-                    .try_fold(&mut table, |table, _| table.text(""))?;
-            }
-            match self.evidence().map(|all| all[index]) {
-                Some(Evidence {
-                    marginal,
-                    probability,
-                    probability_se,
-                }) => table.numbers([marginal.log, marginal.se, probability, probability_se])?,
-                None => EVIDENCE
-                    .split(' ')
-                    .try_fold(&mut table, |table, _| table.text(""))?,
-            };
-            table.end_row()?;
-        }
-        Ok(())
-    }
-
     /// The title of every check that some run has.
     fn titles(&self) -> Vec<String> {
         let mut seen = HashSet::new();
@@ -333,19 +210,4 @@ impl<'a> Comparison<'a> {
         let chosen = runs.filter(|(_, assessment)| test(assessment.run()));
         chosen.map(|(&label, _)| label).collect()
     }
-}
-
-/// Observed times are compared directly, so a tree matches the event table written from it.
-fn same_data(first: &Run, second: &Run) -> bool {
-    let (Genealogies::Fixed(a), Genealogies::Fixed(b)) =
-        (first.fit().genealogies(), second.fit().genealogies())
-    else {
-        return first.provenance().hash == second.provenance().hash
-            && first.fit().ploidy() == second.fit().ploidy();
-    };
-    let rounding = 1e-9 * a.root_height();
-    let agree = |a: &[f64], b: &[f64]| a.iter().zip(b).all(|(a, b)| (a - b).abs() <= rounding);
-    a.tips() == b.tips()
-        && agree(a.samples(), b.samples())
-        && agree(a.coalescences(), b.coalescences())
 }
