@@ -33,7 +33,7 @@ impl Design {
     /// Fills in from `events` whatever `settings` leave open, on a grid that by default ends at the root.
     pub fn new(settings: &Settings, events: &Events) -> Result<Self> {
         Self::on(
-            grid(settings, events, events.root_height())?,
+            grid(settings, events.coalescences(), events.root_height())?,
             settings,
             events,
         )
@@ -146,8 +146,8 @@ fn leaves_grid_open(settings: &Settings) -> bool {
     cells.is_none() && cutoff.is_none() && spacing.is_none() && boundaries.is_none()
 }
 
-/// The grid that `settings` ask for. Without a cutoff or boundaries, it stops at `root`.
-pub(crate) fn grid(settings: &Settings, events: &Events, root: f64) -> Result<Grid> {
+/// The grid that `settings` ask for, given sorted times. Without a cutoff or boundaries, it stops at `root`.
+pub(crate) fn grid(settings: &Settings, coalescences: &[f64], root: f64) -> Result<Grid> {
     if root <= 0.0 {
         return Err(skyshoe_genealogy::Error::NoExposure.into());
     }
@@ -155,7 +155,7 @@ pub(crate) fn grid(settings: &Settings, events: &Events, root: f64) -> Result<Gr
         settings.cells.unwrap_or(DEFAULT_CELLS),
         settings.cutoff.unwrap_or(root),
     );
-    let is_crowded = quantile(events.coalescences(), 0.9) <= CROWDED * root;
+    let is_crowded = quantile(coalescences, 0.9) <= CROWDED * root;
     let spacing = match settings.spacing {
         Some(spacing) => spacing,
         None if leaves_grid_open(settings) && is_crowded => Spacing::Log,
@@ -167,7 +167,7 @@ pub(crate) fn grid(settings: &Settings, events: &Events, root: f64) -> Result<Gr
         (None, Spacing::Equal, Some(_)) => Grid::open_ended(cells, end),
         (None, Spacing::Log, cutoff) => {
             // Narrower cells than the wait for the first coalescence would stay empty.
-            let first = events.coalescences()[0]
+            let first = coalescences[0]
                 .max(end * NARROWEST_FIRST_CELL)
                 .min(end / cells as f64);
             Grid::log_spaced(cells, first, end, cutoff.is_some())

@@ -21,7 +21,7 @@ pub use error::{Error, Result};
 pub use fit::{Fit, FitRecord, Genealogies};
 pub use latent::LatentTree;
 pub use loci::{FittedLoci, Locus};
-pub use marginal::{MarginalLikelihood, marginal_likelihoods};
+pub use marginal::{Evidence, MarginalLikelihood, weigh_models};
 pub use model::Model;
 pub use settings::{Polytomies, SamplerKind, Settings, Spacing};
 pub use skyshoe_priors::{Family, MODELS, Order};

@@ -129,11 +129,13 @@ impl Model {
 
     /// A grid that by default ends at `root`, and a prior calibrated on the pooled skylines.
     fn design_for_loci(&self, events: &[Events], ploidy: &[f64], root: f64) -> Result<Design> {
-        let first_to_coalesce = events.iter().fold(&events[0], |best, other| {
-            let earlier = other.coalescences()[0] < best.coalescences()[0];
-            if earlier { other } else { best }
-        });
-        let grid = grid(&self.settings, first_to_coalesce, root)?;
+        let mut times: Vec<f64> = events
+            .iter()
+            .flat_map(Events::coalescences)
+            .copied()
+            .collect();
+        times.sort_unstable_by(f64::total_cmp);
+        let grid = grid(&self.settings, &times, root)?;
         let skyline = events.iter().zip(ploidy).flat_map(|(events, factor)| {
             (events.skyline().into_iter()).map(move |size| size / factor)
         });

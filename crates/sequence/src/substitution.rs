@@ -95,6 +95,14 @@ impl Substitution {
         self.frequencies
     }
 
+    /// The least share of any state's changes that lead to one other state.
+    pub fn rarest_change(&self) -> f64 {
+        let pairs = PAIRS.into_iter().flat_map(|(i, j)| [(i, j), (j, i)]);
+        let share =
+            |(from, to): (usize, usize)| self.generator[from][to] / -self.generator[from][from];
+        pairs.map(share).fold(1.0, f64::min)
+    }
+
     /// The rate matrix.
     pub(crate) fn generator(&self) -> &Matrix {
         &self.generator

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use clap::Arg;
 use skyshoe::inference::{MODELS, Settings};
-use skyshoe::{CheckOptions, Comparison};
+use skyshoe::{CheckOptions, Comparison, Run};
 
 use super::check::Windows;
 use super::compare::{Marginal, present};
@@ -41,7 +41,7 @@ impl Args {
             .map(|name| self.files.out.join(name.to_lowercase()));
         let config = self.options.into_config()?;
         let dataset = self.files.read(&config)?;
-        let mut settings = config.settings_for(&dataset)?;
+        let settings = config.settings_for(&dataset)?;
         if settings.zeta.is_some() {
             console::notice("one zeta seldom suits both orders; leave it out to calibrate each");
         }
@@ -52,22 +52,28 @@ impl Args {
         let destinations = directories.iter().map(|one| self.files.destination(one));
         let destinations = destinations.collect::<Result<Vec<_>>>()?;
 
-        let mut runs = Vec::new();
+        let mut runs: Vec<Run> = Vec::new();
         for (((prior, order), name), destination) in
             MODELS.into_iter().zip(&names).zip(&destinations)
         {
             console::status(format_args!("Fitting {name}"));
+            // One seed then repeats the whole command.
+            let is_new = !destination.resumes()?;
+            let shared = runs
+                .first()
+                .filter(|_| is_new)
+                .map(|first| first.fit().seed());
             let run = fit(
                 destination,
                 &dataset,
                 Settings {
                     prior,
                     order,
+                    seed: settings.seed.or(shared),
                     ..settings.clone()
                 },
             )?;
-            // One seed then repeats the whole command.
-            settings.seed = Some(run.fit().seed());
+
             runs.push(run);
         }
 

@@ -1,38 +1,46 @@
 //! The ratios of several distributions' normalising constants, from draws of each (Geyer 1994).
 
 use ndarray::{Array1, Array2, Axis};
-use skyshoe_stats::{log_mean_exp, variance};
-
-use super::MarginalLikelihood;
+use skyshoe_stats::log_mean_exp;
 
 /// The error comes from leaving out, in turn, each of this many stretches of every run.
 pub(super) const BLOCKS: usize = 8;
 
-/// The draws that a run must share with the others, in effect, for its ratio to be trusted.
+/// The draws that two runs must share, in effect, for their ratio to be trusted.
 const LEAST_OVERLAP: f64 = 5.0;
+
+/// The log constants, with a mean of 0.
+pub(super) struct Ratios {
+    pub logs: Array1<f64>,
+    /// Independent errors, each as the change that one standard deviation makes to every log.
+    pub errors: Vec<Vec<f64>>,
+}
 
 /// Takes the log density of each draw (column) under each model (row), up to a term for each draw.
 /// The draws come from one model after another, and as many from each.
-pub(super) fn ratios(logs: &Array2<f64>) -> Vec<MarginalLikelihood> {
+///
+/// Gives `None` unless a chain of overlapping runs leads from each to every other.
+pub(super) fn ratios(logs: &Array2<f64>) -> Option<Ratios> {
     let (models, per_run) = (logs.nrows(), logs.ncols() / logs.nrows());
     let (whole, shares) = solve(logs);
-    let without = |block: usize| {
+    let overlaps = 2.0 * shares.dot(&shares.t());
+    let mut reached = vec![0];
+    while let Some(next) = (0..models).find(|model| {
+        let touches = |&other: &usize| overlaps[[*model, other]] >= LEAST_OVERLAP;
+        !reached.contains(model) && reached.iter().any(touches)
+    }) {
+        reached.push(next);
+    }
+
+    let error = |block: usize| {
         let kept = (0..logs.ncols()).filter(|draw| draw % per_run * BLOCKS / per_run != block);
-        solve(&logs.select(Axis(1), &Vec::from_iter(kept))).0
+        let without = solve(&logs.select(Axis(1), &Vec::from_iter(kept))).0;
+        ((without - &whole) * (1.0 - 1.0 / BLOCKS as f64).sqrt()).to_vec()
     };
-    let partial: Vec<Array1<f64>> = (0..BLOCKS).map(without).collect();
-    // Centring ties the errors together. This factor lets them be combined as if it did not.
-    let untie = models as f64 / (models as f64 - 1.0).max(1.0);
-    let marginal = |model: usize| {
-        let spread = variance(&Vec::from_iter(partial.iter().map(|logs| logs[model])));
-        let overlap = shares.row(model).mapv(|share| share * (1.0 - share)).sum();
-        MarginalLikelihood {
-            log: whole[model],
-            se: (untie * spread * (BLOCKS - 1).pow(2) as f64 / BLOCKS as f64).sqrt(),
-            converged: models == 1 || 2.0 * overlap >= LEAST_OVERLAP,
-        }
-    };
-    (0..models).map(marginal).collect()
+    (reached.len() == models).then(|| Ratios {
+        errors: (0..BLOCKS).map(error).collect(),
+        logs: whole.clone(),
+    })
 }
 
 /// The log constants, with a mean of 0, and the probability that each draw came from each model.

@@ -4,6 +4,7 @@
 //! from one set of counts to another, or from none at all, is one that the ordinary sampler can draw from.
 
 mod bridge;
+mod evidence;
 mod stones;
 #[cfg(test)]
 mod tests;
@@ -15,6 +16,7 @@ use skyshoe_priors::FieldPrior;
 use skyshoe_samplers::Extensions;
 use skyshoe_stats::Seed;
 
+pub use self::evidence::Evidence;
 use self::stones::stepping_stones;
 use crate::design::likelihood;
 use crate::{Error, Fit, Result};
@@ -37,7 +39,7 @@ impl Fit {
     /// It is the density of the coalescent times, and of the sampling times if they are modelled.
     ///
     /// # Errors
-    /// If the prior is improper, or the times were sampled: see [`marginal_likelihoods`].
+    /// If the prior is improper, or the times were sampled: see [`weigh_models`].
     pub fn marginal_likelihood(&self, seed: Seed) -> Result<MarginalLikelihood> {
         let (prior, extensions) = self.proper_terms()?;
         if self.samples_times() {
@@ -74,14 +76,13 @@ impl Fit {
     }
 }
 
-/// The marginal likelihoods of fits to one data set, on the current rayon pool. Each fit has its seed.
-///
-/// Where the tree was sampled they integrate over it, and are known only up to a common factor, which
-/// is chosen to make the mean of their logs 0. That is all that model probabilities need.
+/// Weighs fits to one data set against each other, on the current rayon pool. Each fit has its seed.
+/// Where the tree was sampled, the evidence integrates over it.
 ///
 /// # Errors
-/// If a prior is improper, or the fits differ in more than their models of Ne.
-pub fn marginal_likelihoods(fits: &[(&Fit, Seed)]) -> Result<Vec<MarginalLikelihood>> {
+/// If a prior is improper, the fits differ in more than their models of Ne, or their trees are
+/// too unlike.
+pub fn weigh_models(fits: &[(&Fit, Seed)]) -> Result<Vec<Evidence>> {
     let differ = |same: fn(&Fit, &Fit) -> bool| !fits.iter().all(|(fit, _)| same(fit, fits[0].0));
     if differ(|a, b| a.samples_times() == b.samples_times()) {
         return Err(Error::NoMarginal("only some of the runs sample the tree"));
@@ -92,10 +93,10 @@ pub fn marginal_likelihoods(fits: &[(&Fit, Seed)]) -> Result<Vec<MarginalLikelih
         ));
     }
     if !fits.iter().any(|(fit, _)| fit.samples_times()) {
-        return in_order(
-            fits.par_iter()
-                .map(|(fit, seed)| fit.marginal_likelihood(*seed)),
-        );
+        let each = fits
+            .par_iter()
+            .map(|(fit, seed)| fit.marginal_likelihood(*seed));
+        return Ok(evidence::evidence(&in_order(each)?, &[]));
     }
     if differ(trees::weigh_trees_alike) {
         return Err(Error::NoMarginal(

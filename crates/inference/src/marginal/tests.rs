@@ -284,15 +284,22 @@ fn sampled_trees_are_integrated_over() {
         .zip(&fits)
         .map(|(seed, fit)| (fit, Seed::new(seed)))
         .collect();
-    for (estimate, own) in marginal_likelihoods(&seeded)
-        .unwrap()
-        .into_iter()
-        .zip(exact)
-    {
-        assert_agrees(estimate, own - mean(&exact));
+    for (estimate, own) in weigh_models(&seeded).unwrap().into_iter().zip(exact) {
+        assert_agrees(estimate.marginal, own - mean(&exact));
+        let probability = (own - log_mean_exp(&exact)).exp() / 3.0;
+        assert!((estimate.probability - probability).abs() < 3.5 * estimate.probability_se);
     }
 
     let faster = fit(models[0], 0.3);
-    let refusal = marginal_likelihoods(&[seeded[0], (&faster, Seed::new(9))]).unwrap_err();
+    let refusal = weigh_models(&[seeded[0], (&faster, Seed::new(9))]).unwrap_err();
     assert!(refusal.to_string().contains("different models of mutation"));
+}
+
+#[test]
+fn two_pairs_of_runs_that_share_no_trees_are_not_bridged() {
+    let bridged = |distance: f64| {
+        let log = |(model, draw): (usize, usize)| -distance * f64::from(model / 2 != draw / 100);
+        bridge::ratios(&ndarray::Array2::from_shape_fn((4, 200), log)).is_some()
+    };
+    assert!(bridged(1.0) && !bridged(30.0));
 }

@@ -10,6 +10,7 @@ use skyshoe_genealogy::{CellCounts, Events};
 use skyshoe_samplers::{Chains, Collapsed, Likelihood, Target};
 use skyshoe_stats::{Seed, log_mean_exp, quantile};
 
+use super::evidence::{Evidence, evidence};
 use super::stones::stepping_stones;
 use super::{MarginalLikelihood, bridge, in_order};
 use crate::design::likelihood;
@@ -44,7 +45,7 @@ pub(super) fn weigh_trees_alike(one: &Fit, other: &Fit) -> bool {
     a == b
 }
 
-pub(super) fn integrate(fits: &[(&Fit, Seed)]) -> Result<Vec<MarginalLikelihood>> {
+pub(super) fn integrate(fits: &[(&Fit, Seed)]) -> Result<Vec<Evidence>> {
     let kept = fits.iter().map(|(fit, _)| fit.paired_loci(TREES).len());
     let per_run = kept.min().unwrap_or_default();
     if per_run < bridge::BLOCKS {
@@ -60,19 +61,19 @@ pub(super) fn integrate(fits: &[(&Fit, Seed)]) -> Result<Vec<MarginalLikelihood>
     let logs = Array2::from_shape_fn((fits.len(), trees.len()), |(model, tree)| {
         weighed[model].1[tree]
     });
-    let mut marginals = bridge::ratios(&logs);
-    for (marginal, (centre, _)) in marginals.iter_mut().zip(weighed) {
-        marginal.se = marginal.se.hypot(centre.se);
-        marginal.converged &= centre.converged;
-    }
-    Ok(marginals)
+    let ratios = bridge::ratios(&logs).ok_or(Error::NoMarginal(
+        "the runs' trees differ too much to bridge; add a run whose prior lies between theirs",
+    ))?;
+    let centred = weighed.iter().zip(ratios.logs);
+    let marginals = centred.map(|((centre, _), log)| MarginalLikelihood { log, ..*centre });
+    Ok(evidence(&Vec::from_iter(marginals), &ratios.errors))
 }
 
 /// Under one fit's model: the marginal likelihood of the mean counts, and the log of each tree's.
 fn weigh(fit: &Fit, trees: &[&[Events]], seed: Seed) -> Result<(MarginalLikelihood, Vec<f64>)> {
     let (prior, extensions) = fit.proper_terms()?;
     let mean = likelihood(mean_counts(trees.iter().copied(), fit.ploidy(), fit.grid()))?.0;
-    let centre = stepping_stones(&prior, &extensions, &mean, seed)?;
+    let mut centre = stepping_stones(&prior, &extensions, &mean, seed)?;
 
     let seeds: Vec<Seed> = (0..CHAINS as u64)
         .map(|chain| seed.child("trees").index(chain))
@@ -83,15 +84,23 @@ fn weigh(fit: &Fit, trees: &[&[Events]], seed: Seed) -> Result<(MarginalLikeliho
     let central = draws(&mut *chains, &mean, CENTRAL_SWEEPS)?;
     let log = |loci: &&[Events]| {
         let own = likelihood(CellCounts::of_loci(loci, fit.ploidy(), fit.grid()))?.0;
-        Ok(centre.log + walk(&mut *chains, [&mean, &own], &central)?)
+        let (log_ratio, is_near) = walk(&mut *chains, [&mean, &own], &central)?;
+        centre.converged &= is_near;
+        Ok(centre.log + log_ratio)
     };
-    Ok((centre, trees.iter().map(log).collect::<Result<_>>()?))
+    let logs = trees.iter().map(log).collect::<Result<_>>()?;
+    Ok((centre, logs))
 }
 
-/// The log ratio of the marginal likelihoods of two sets of counts, given draws under the first.
+/// The log ratio of the marginal likelihoods of two sets of counts, given draws under the first,
+/// and whether they were near enough to be joined in the steps allowed.
 ///
 /// Each step is a geometric bridge, which has a finite variance even where only one side has exposure.
-fn walk(chains: &mut dyn Chains, [from, to]: [&Likelihood; 2], first: &[Vec<f64>]) -> Result<f64> {
+fn walk(
+    chains: &mut dyn Chains,
+    [from, to]: [&Likelihood; 2],
+    first: &[Vec<f64>],
+) -> Result<(f64, bool)> {
     let gains = |draws: &[Vec<f64>]| -> Vec<f64> {
         let gain = |log_ne: &Vec<f64>| to.log_density(log_ne) - from.log_density(log_ne);
         draws.iter().map(gain).collect()
@@ -123,7 +132,7 @@ fn walk(chains: &mut dyn Chains, [from, to]: [&Likelihood; 2], first: &[Vec<f64>
         log_ratio += halfway(&before, 1.0) - halfway(&after, -1.0);
         before = after;
     }
-    Ok(log_ratio)
+    Ok((log_ratio, spread <= 2.0 * steps))
 }
 
 /// Log Ne in every chain, at every second sweep under these counts.

@@ -108,7 +108,7 @@ pub(super) struct PhylogenyChain {
     pub point: Point,
     pub likelihood: Likelihood,
     pub parsimony: Parsimony,
-    /// Whether this is a quick round, but the tree is too long to have one.
+    /// Whether this is a quick round, but the substitutions could not be drawn.
     is_resting: bool,
 }
 
@@ -202,7 +202,7 @@ impl LatentTree for PhylogenyChain {
         if is_last {
             self.likelihood.unmap(model);
         } else if round == 0 {
-            (self.likelihood).map(&self.state.tree, model.clock_rate(), rng);
+            (self.likelihood).map(&self.state.tree, model, rng);
         }
         self.is_resting = !is_last && self.likelihood.mapped.is_none();
     }

@@ -246,7 +246,7 @@ fn design(settings: &Settings, data: &DatedAlignment, events: &Events) -> Result
         cutoff: settings.cutoff.or(Some(root)),
         ..settings.clone()
     };
-    let grid = grid(&open, events, root)?;
+    let grid = grid(&open, events.coalescences(), root)?;
     let counts = CellCounts::new(events, &grid);
     Design::calibrated(
         grid,

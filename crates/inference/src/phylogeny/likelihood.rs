@@ -9,6 +9,9 @@ use crate::tree::BinaryTree;
 /// The sites whose whole history is redrawn in a sweep, when ancestors are sampled.
 const SITES_REDRAWN: usize = 16;
 
+/// Drawing a change takes about one over its share of attempts, so none may be rarer than this.
+const RAREST_CHANGE: f64 = 1e-5;
+
 impl Phylogeny for BinaryTree {
     #[inline]
     fn root(&self) -> usize {
@@ -54,10 +57,12 @@ impl Likelihood {
         }
     }
 
-    /// Draws every substitution, if the tree is short enough. Until [`unmap`](Self::unmap), moves
+    /// Draws every substitution, if that can be done quickly. Until [`unmap`](Self::unmap), moves
     /// are then judged given those, and must leave all of the model but its clock alone.
-    pub fn map(&mut self, tree: &BinaryTree, clock_rate: f64, rng: &mut Random) {
-        if Mapped::allows(tree, clock_rate) {
+    pub fn map(&mut self, tree: &BinaryTree, model: &SiteModel, rng: &mut Random) {
+        let clock_rate = model.clock_rate();
+        if Mapped::allows(tree, clock_rate) && model.substitution().rarest_change() >= RAREST_CHANGE
+        {
             let branches = match &self.ancestry {
                 Some(ancestry) => ancestry.draw_substitutions(tree, rng),
                 None => self.pruner.draw_substitutions(tree, rng),

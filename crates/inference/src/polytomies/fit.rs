@@ -82,7 +82,7 @@ impl Model {
     /// Chooses the grid and calibrates the prior, on a resolved tree.
     pub(crate) fn design(&self, reading: &Reading) -> Result<Design> {
         let events = self.pilot(reading, self.seed.child("pilot"))?;
-        let grid = grid(&self.settings, &events, reading.root_height())?;
+        let grid = grid(&self.settings, events.coalescences(), reading.root_height())?;
         Design::on(grid, &self.settings, &events)
     }
 

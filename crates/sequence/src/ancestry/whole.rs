@@ -36,7 +36,8 @@ impl Ancestry {
     /// Draws the substitutions on the branch above each node, given the sequences at its ends.
     ///
     /// The time taken grows with the substitutions expected, so check first that the tree is not
-    /// absurdly long.
+    /// absurdly long, nor any
+    /// [change](crate::Substitution::rarest_change) absurdly rare.
     pub fn draw_substitutions(
         &self,
         tree: &impl Phylogeny,

@@ -22,7 +22,8 @@ impl Pruner {
     /// Draws the substitutions on the branch above each node, given the tree and the alignment.
     ///
     /// It moves the focus to the root. The time taken grows with the substitutions expected, so
-    /// check first that the tree is not absurdly long.
+    /// check first that the tree is not absurdly long, nor any
+    /// [change](crate::Substitution::rarest_change) absurdly rare.
     pub fn draw_substitutions(
         &mut self,
         tree: &impl Phylogeny,

@@ -2,16 +2,16 @@
 
 mod assessment;
 mod comparison;
-mod evidence;
+
 mod period;
 mod ranking;
 mod scan;
 
 pub use self::assessment::{Assessment, CheckOptions};
 pub use self::comparison::Comparison;
-pub use self::evidence::Evidence;
 pub use self::period::Period;
 pub use self::ranking::{Score, Standing};
+pub use skyshoe_inference::Evidence;
 
 /// A p-value for a table, where the column's name says what it is.
 fn p_value_cell(p: f64) -> String {

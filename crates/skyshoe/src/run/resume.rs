@@ -83,7 +83,7 @@ impl Destination {
         if let Some(saved) = self.checkpoint()? {
             self.adopt(&mut settings, hash, &saved.settings, &saved.hash)?;
             resumed = Some(saved.checkpoint);
-        } else if self.resume && !files::is_vacant(&self.directory)? {
+        } else if self.resumes()? {
             let run = Run::open(&self.directory)?;
             self.adopt(
                 &mut settings,
@@ -120,6 +120,11 @@ impl Destination {
             }
             _ => Ok(run),
         }
+    }
+
+    /// Whether [`fit`](Self::fit) would take up an earlier run, which has a seed of its own.
+    pub fn resumes(&self) -> Result<bool, Error> {
+        Ok(self.resume && (self.file().exists() || !files::is_vacant(&self.directory)?))
     }
 
     fn file(&self) -> PathBuf {

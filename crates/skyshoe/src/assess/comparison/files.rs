@@ -27,7 +27,8 @@ impl Comparison<'_> {
         const STANDING: &str = "waic waic_se p_waic waic_difference waic_difference_se waic_weight \
             loo loo_se p_loo loo_difference loo_difference_se loo_weight \
             p_eff max_pareto_k high_pareto_k";
-        const EVIDENCE: &str = "log_marginal log_marginal_se probability probability_se";
+        const EVIDENCE: &str =
+            "log_marginal log_marginal_se probability probability_se marginal_converged";
         let mut table = Tsv::new(out, [RUN, STANDING, EVIDENCE].join(" ").split(' '))?;
         for (index, assessment) in self.assessments.iter().enumerate() {
             let (run, fit) = (assessment.run(), assessment.run().fit());
@@ -57,7 +58,10 @@ impl Comparison<'_> {
                     marginal,
                     probability,
                     probability_se,
-                }) => table.numbers([marginal.log, marginal.se, probability, probability_se])?,
+                    ..
+                }) => table
+                    .numbers([marginal.log, marginal.se, probability, probability_se])?
+                    .text(&marginal.converged.to_string())?,
                 None => EVIDENCE
                     .split(' ')
                     .try_fold(&mut table, |table, _| table.text(""))?,

@@ -3,9 +3,9 @@
 mod files;
 mod page;
 
-use skyshoe_inference::Genealogies;
+use skyshoe_inference::{Fit, Genealogies, weigh_models};
+use skyshoe_stats::Seed;
 
-use super::evidence::weigh;
 use super::ranking::rank;
 use super::{Assessment, CheckOptions, Evidence, Standing};
 use crate::{Error, Run};
@@ -48,12 +48,13 @@ impl<'a> Comparison<'a> {
     /// seed is used. If a run has none to give, [`describe`](Self::describe) says why.
     #[must_use]
     pub fn with_evidence(mut self, seed: Option<u64>) -> Self {
-        let fits: Vec<_> = self
-            .assessments
-            .iter()
-            .map(|each| each.run().fit())
-            .collect();
-        self.evidence = Some(weigh(&fits, seed));
+        let fits = self.assessments.iter().map(|each| each.run().fit());
+        // Runs that share a seed must still have independent errors.
+        let own = |fit: &Fit| Seed::new(seed.unwrap_or(fit.seed())).child("marginal");
+        let seeded = (0..)
+            .zip(fits)
+            .map(|(index, fit)| (fit, own(fit).index(index)));
+        self.evidence = Some(weigh_models(&Vec::from_iter(seeded)));
         self
     }
 

@@ -137,7 +137,7 @@ impl<'a> Comparison<'a> {
         let unsettled = evidence.filter(|(_, each)| !each.marginal.converged);
         about(
             unsettled.map(|(&label, _)| label).collect(),
-            "The chains for the marginal likelihood did not agree, or drew trees too unlike the others', under ",
+            "The chains for the marginal likelihood did not agree under ",
             ". Do not rely on the probabilities.",
         );
         let failed = self.labels_where(|run| run.scan().is_some_and(|scan| scan.failed()));
