@@ -17,6 +17,9 @@ pub struct Args {
     /// Leave out the long runs
     #[arg(long)]
     no_repeats: bool,
+    /// Only the data sets with these numbers
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<u64>,
 }
 
 /// How far each quantile of a run twenty times as long is from `fit`'s, in standard errors.
@@ -103,6 +106,7 @@ impl Args {
     pub fn run(self) -> Result<()> {
         let outcomes = (0..self.data_sets)
             .into_par_iter()
+            .filter(|index| self.only.is_empty() || self.only.contains(index))
             .map(|index| self.trial(index))
             .collect::<Result<Vec<_>>>()?;
         let limit = z_limit(

@@ -1,7 +1,7 @@
 //! The grid and the prior, which are chosen from the data and then frozen.
 
 use skyshoe_genealogy::{CellCounts, Events, Grid};
-use skyshoe_priors::{Family, FieldPrior, Level, calibrate_zeta};
+use skyshoe_priors::{Family, FieldPrior, Level, Order, calibrate_zeta};
 use skyshoe_samplers::{Extensions, Likelihood, Target, field_names};
 
 use skyshoe_stats::quantile;
@@ -158,7 +158,10 @@ pub(crate) fn grid(settings: &Settings, coalescences: &[f64], root: f64) -> Resu
     let is_crowded = quantile(coalescences, 0.9) <= CROWDED * root;
     let spacing = match settings.spacing {
         Some(spacing) => spacing,
-        None if leaves_grid_open(settings) && is_crowded => Spacing::Log,
+        // At order 2, the scale that lets narrow cells bend lets wide ones run wild.
+        None if leaves_grid_open(settings) && is_crowded && settings.order == Order::First => {
+            Spacing::Log
+        }
         None => Spacing::Equal,
     };
     Ok(match (&settings.boundaries, spacing, settings.cutoff) {

@@ -31,7 +31,7 @@ pub struct Settings {
     pub cells: Option<usize>,
     /// The age at which the last, open cell starts. By default the cells end at the root.
     pub cutoff: Option<f64>,
-    /// How the cells are spaced. By default equally, unless nothing else about the grid is set and nine
+    /// How the cells are spaced. By default equally, unless at order 1 nothing else about the grid is set and nine
     /// tenths of the coalescences would fall in the youngest five cells: then they widen with age.
     pub spacing: Option<Spacing>,
     /// The ages at which cells end, in place of `cells`, `cutoff` and `spacing`. An open cell follows.

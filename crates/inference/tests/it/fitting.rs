@@ -84,6 +84,13 @@ fn default_cells_widen_only_where_coalescences_crowd_the_present() {
         said
     };
     let default = Settings::default;
+    assert!(!widens(
+        Settings {
+            order: Order::Second,
+            ..default()
+        },
+        &crowded
+    ));
     assert!(widens(default(), &crowded) && !widens(default(), &events()));
     assert!(!widens(
         Settings {
