@@ -2,6 +2,7 @@
 
 use fearless_simd::{mask64x4, prelude::*};
 use fearless_simd_macros::simd;
+use rand::RngExt;
 use serde::{Deserialize, Serialize};
 use skyshoe_priors::FieldPrior;
 use skyshoe_stats::Random;
@@ -9,6 +10,7 @@ use skyshoe_stats::Random;
 use super::axes::AxisSums;
 use super::centres::Centre;
 use super::link::Link;
+use super::rescale::FEW_EVENTS;
 use super::sites::Kind;
 use super::state::{Path, Scales, State};
 use super::state_space::Message;
@@ -148,6 +150,10 @@ impl<S: Simd, M: Message<S>> LaneChains<S, M> {
         let log_ratio = self.propose(simd, plan);
         let accepted = ln(self.random.uniform()).simd_lt(log_ratio);
         self.state.adopt(accepted, &mut self.work.proposal);
+        let events: f64 = self.terms[0].events().iter().sum();
+        if self.chooser.random::<f64>() * events < FEW_EVENTS {
+            self.rescale(simd);
+        }
         if !self.warmup.is_over() {
             self.learn(simd, plan, accepted);
         }

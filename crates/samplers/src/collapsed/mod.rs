@@ -8,6 +8,7 @@ mod deform;
 mod link;
 mod local_scales;
 mod mixtures;
+mod rescale;
 mod sites;
 mod smoother;
 mod state;

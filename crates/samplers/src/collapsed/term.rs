@@ -46,6 +46,10 @@ impl<S: Simd> Term<S> {
         self.sites = Default::default();
     }
 
+    pub fn events(&self) -> &[f64] {
+        self.likelihood.events()
+    }
+
     pub fn centres(&self) -> &[Centre] {
         &self.centres
     }
