@@ -1,6 +1,6 @@
 //! Benchmarks a sampler of your own against the default one, on the same simulated data sets.
 //!
-//! Run it with `cargo run --release --example own_sampler -- DIR`.
+//! Run it with `cargo run --release --package skyshoe --example own_sampler -- DIR`.
 
 use std::error::Error;
 use std::path::PathBuf;

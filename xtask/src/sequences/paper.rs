@@ -164,11 +164,7 @@ fn check(runs: &[Run]) -> Result<()> {
                 .iter()
                 .find(|check| check.name() == statistic.name());
             let check = check.context("a sequence check is missing")?;
-            print!(
-                " {:.3}/{:.3} ({published:.3})",
-                check.p_value(),
-                check.mid_p()
-            );
+            print!(" {:.3} ({published:.3})", check.p_value());
             // The other two are not defined as the rejoinder's were.
             let is_comparable = !matches!(statistic, Statistic::Multinomial | Statistic::TajimasD);
             agrees &= !is_comparable || (check.p_value() - published).abs() <= 0.1;

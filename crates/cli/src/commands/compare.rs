@@ -26,7 +26,7 @@ pub struct Args {
 
 #[derive(clap::Args)]
 pub struct Marginal {
-    /// Leave out marginal likelihoods, which cost about ten fits for each run
+    /// Leave out marginal likelihoods, which cost about ten fits for each run, or more where trees are sampled
     #[arg(long)]
     no_marginal: bool,
 }

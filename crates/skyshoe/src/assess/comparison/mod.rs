@@ -44,7 +44,7 @@ impl<'a> Comparison<'a> {
         })
     }
 
-    /// Adds marginal likelihoods, at the cost of about ten fits a run. By default each run's own
+    /// Adds marginal likelihoods, at the cost of ten fits a run or more. By default each run's own
     /// seed is used. If a run has none to give, [`describe`](Self::describe) says why.
     #[must_use]
     pub fn with_evidence(mut self, seed: Option<u64>) -> Self {
