@@ -3,9 +3,9 @@
 use anyhow::Result;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
-use skyshoe::genealogy::{Demography, Events, LogLinear, simulate_events};
-use skyshoe::inference::Fit;
-use skyshoe::stats::{Random, mean};
+use skyshoe::genealogy::{Events, LogLinear, simulate_events};
+
+use skyshoe::stats::Random;
 
 pub const SHAPES: [&str; 6] = [
     "constant",
@@ -71,22 +71,4 @@ impl Kind {
         }
         Ok((Events::new(samples, coalescences)?, history))
     }
-}
-
-/// The mean error of log Ne, the mean width of its band and its coverage, at some ages.
-pub fn score(fit: &Fit, truth: &LogLinear, ages: &[f64]) -> [f64; 3] {
-    let at = |&age: &f64| {
-        let (cell, truth) = (
-            fit.trajectory()[fit.grid().cell_of(age)],
-            truth.size(age).ln(),
-        );
-        let is_covered = (cell.lower95..=cell.upper95).contains(&truth);
-        [
-            (cell.median - truth).abs(),
-            cell.upper95 - cell.lower95,
-            is_covered.into(),
-        ]
-    };
-    let scores: Vec<[f64; 3]> = ages.iter().map(at).collect();
-    [0, 1, 2].map(|index| mean(&Vec::from_iter(scores.iter().map(|score| score[index]))))
 }

@@ -2,11 +2,11 @@
 
 use anyhow::Result;
 use rayon::prelude::*;
-use skyshoe::genealogy::{CellCounts, Events, Grid, LogLinear};
-use skyshoe::inference::{Model, Settings, Spacing};
+use skyshoe::genealogy::{CellCounts, Demography, Events, Grid, LogLinear};
+use skyshoe::inference::{Fit, Model, Settings, Spacing};
 use skyshoe::stats::{Seed, mean, quantile};
 
-use crate::awkward::{Kind, score};
+use crate::awkward::Kind;
 
 const DATA_SETS: usize = 120;
 const CELLS: usize = 100;
@@ -47,6 +47,24 @@ fn is_crowded(events: &Events) -> Result<bool> {
     let mut counts = CellCounts::new(events, &grid).coalescences;
     counts.sort_by(|a, b| b.total_cmp(a));
     Ok(counts[..5].iter().sum::<f64>() >= 0.9 * events.coalescences().len() as f64)
+}
+
+/// The mean error of log Ne, the mean width of its band and its coverage, at some ages.
+fn score(fit: &Fit, truth: &LogLinear, ages: &[f64]) -> [f64; 3] {
+    let at = |&age: &f64| {
+        let (cell, truth) = (
+            fit.trajectory()[fit.grid().cell_of(age)],
+            truth.size(age).ln(),
+        );
+        let is_covered = (cell.lower95..=cell.upper95).contains(&truth);
+        [
+            (cell.median - truth).abs(),
+            cell.upper95 - cell.lower95,
+            is_covered.into(),
+        ]
+    };
+    let scores: Vec<[f64; 3]> = ages.iter().map(at).collect();
+    [0, 1, 2].map(|index| mean(&Vec::from_iter(scores.iter().map(|score| score[index]))))
 }
 
 pub fn run() -> Result<()> {

@@ -3,10 +3,11 @@
 use anyhow::{Result, ensure};
 use rand::{RngExt, seq::IndexedRandom};
 use rayon::prelude::*;
+use skyshoe::genealogy::{Demography, LogLinear};
 use skyshoe::inference::{Data, Fit, MODELS, Model, Settings};
 use skyshoe::stats::{Seed, mean, quantile};
 
-use crate::awkward::{Kind, SHAPES, score};
+use crate::awkward::{Kind, SHAPES};
 use crate::reference::{quantile_z_scores, z_limit};
 
 /// Fit random data sets under defaults, and repeat each at twenty times the length
@@ -52,11 +53,32 @@ fn disagreement(fit: &Fit, data: &Data, seed: Seed) -> Result<Vec<f64>> {
     Ok(scores.collect())
 }
 
+/// The share of cells with coalescences whose band holds a size that Ne took within the cell.
+fn coverage(fit: &Fit, truth: &LogLinear) -> f64 {
+    let occupied = (0..fit.grid().cells()).filter(|&cell| fit.counts().coalescences[cell] > 0.0);
+    let covers = |cell: usize| {
+        let (start, end, band) = (
+            fit.grid().start(cell),
+            fit.grid().end(cell),
+            fit.trajectory()[cell],
+        );
+        let mut sizes = (0..=100).map(|step| {
+            truth
+                .size(start + (end - start) * f64::from(step) / 100.0)
+                .ln()
+        });
+        sizes.clone().any(|size| size >= band.lower95) && sizes.any(|size| size <= band.upper95)
+    };
+    mean(&Vec::from_iter(
+        occupied.map(|cell| f64::from(covers(cell))),
+    ))
+}
+
 struct Outcome {
     name: String,
     converged: bool,
     shape: &'static str,
-    /// The share of coalescences at which the band holds the true Ne.
+
     coverage: f64,
     sweeps: f64,
     z_scores: Vec<f64>,
@@ -93,7 +115,7 @@ impl Args {
             ),
             converged: fit.converged(),
             shape: kind.shape,
-            coverage: score(&fit, &truth, fit.events().coalescences())[2],
+            coverage: coverage(&fit, &truth),
             sweeps: (fit.record().thin * fit.draws().per_chain()) as f64,
             z_scores: if repeat {
                 disagreement(&fit, &data, seed.child("long"))?

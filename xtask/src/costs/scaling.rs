@@ -1,6 +1,7 @@
 //! The cost of ten times the input.
 
 use std::fs::{self, File};
+use std::io::Write;
 
 use anyhow::{Context, Result, ensure};
 use skyshoe::io::write_newick;
@@ -24,11 +25,6 @@ const SERIES: [(&str, &[usize], Prepare); 7] = [
         &[100, 1000, 10_000, 100_000, 1_000_000],
         resolved,
     ),
-    (
-        "Tips, 60% of branches collapsed",
-        &[200, 2000, 20_000],
-        collapsed,
-    ),
     ("Cells", &[5, 50, 500, 5000], cells),
     ("Posterior trees", &[1, 10, 100, 1000, 10_000], trees),
     ("Sequences of 400 sites", &[20, 200, 2000], |at, tips| {
@@ -44,6 +40,12 @@ const SERIES: [(&str, &[usize], Prepare); 7] = [
             at.write("sampled.toml", "ancestors = 'sampled'")?;
             Ok(sequences(at, 50, sites, 0.002)? + " --config sampled.toml")
         },
+    ),
+    // Last, as it raises this process's own memory, under which no later measure could fall.
+    (
+        "Tips, 60% of branches collapsed",
+        &[200, 2000, 20_000],
+        collapsed,
     ),
 ];
 
@@ -68,7 +70,8 @@ fn cells(scratch: &Scratch, cells: usize) -> Result<String> {
 fn trees(scratch: &Scratch, trees: usize) -> Result<String> {
     resolved(scratch, 100)?;
     let tree = fs::read_to_string(scratch.path("data/tree.nwk"))?;
-    scratch.write("set.nwk", &tree.repeat(trees))?;
+    let mut set = File::create(scratch.path("set.nwk"))?;
+    (0..trees).try_for_each(|_| set.write_all(tree.as_bytes()))?;
     let brief = "--cells 20 --warmup 100 --thin 4 --draws 100";
     Ok(format!(
         "set.nwk --trees-are posterior --burnin 0 --max-trees {trees} {brief}"
