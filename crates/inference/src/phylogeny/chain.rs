@@ -214,7 +214,7 @@ impl LatentTree for PhylogenyChain {
         let tuning = tuning && self.likelihood.mapped.is_none();
         let mut density = Coalescent::new(&self.state.tree, grid, log_ne);
         self.tour(&mut density, tuning, rng);
-        self.move_globally(grid, log_ne, density.log_density(), tuning, rng);
+        self.move_globally(grid, log_ne, &density, tuning, rng);
     }
 
     fn update_jointly(&mut self, grid: &Grid, field: &mut dyn Chains, rng: &mut Random) {

@@ -6,8 +6,9 @@ use skyshoe_stats::Random;
 
 use super::chain::PhylogenyChain;
 use super::proposals::{Rescaled, log_size, scale, stretch};
+use crate::tree::Coalescent;
 
-/// The share of sweeps in which each of the model's parameters moves. They mix faster than the tree.
+/// The share of full rounds in which each of the model's parameters moves. They mix faster than the tree.
 const PARAMETER_SHARE: f64 = 0.6;
 
 impl PhylogenyChain {
@@ -17,7 +18,7 @@ impl PhylogenyChain {
         &mut self,
         grid: &Grid,
         log_ne: &[f64],
-        log_density: f64,
+        density: &Coalescent,
         tuning: bool,
         rng: &mut Random,
     ) {
@@ -33,7 +34,7 @@ impl PhylogenyChain {
             grid,
             log_ne,
             rng,
-            log_density,
+            log_density: density.log_density(),
             value,
         };
         if !is_quick {

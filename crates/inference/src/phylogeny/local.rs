@@ -22,9 +22,8 @@ impl PhylogenyChain {
         let tips = self.state.tree.tip_count();
         let (mut joint, mut corner) =
             (rng.random_range(tips..2 * tips - 1), rng.random_range(0..3));
-        // Quick rounds leave leaps, which would leave the joint's cluster, and take over slides.
+        // Quick rounds take over the slides, but skip leaps, which carry a joint out of its cluster.
         let is_quick = self.likelihood.mapped.is_some();
-
         let guide_probability = (GUIDES / (2 * tips) as f64).min(0.5);
         for _ in 0..3 * (tips - 1) {
             if corner < 2 {
