@@ -10,7 +10,7 @@ use skyshoe_stats::Random;
 use super::axes::AxisSums;
 use super::centres::Centre;
 use super::link::Link;
-use super::rescale::FEW_EVENTS;
+use super::rescale;
 use super::sites::Kind;
 use super::state::{Path, Scales, State};
 use super::state_space::Message;
@@ -43,6 +43,8 @@ pub(super) struct LaneChains<S: Simd, M: Message<S>> {
     pub tuning: Tuning,
     pub warmup: Warmup,
     pub work: Workspace<S, M>,
+    /// The share of sweeps that end with a [rescaling](Self::rescale).
+    rescaling: f64,
     settled: bool,
     axis_sums: AxisSums<S>,
     resolution_sums: Vec<ResolutionSums<S>>,
@@ -111,6 +113,7 @@ impl<S: Simd, M: Message<S>> LaneChains<S, M> {
             chooser: seeds[0].child("plans").rng(),
             tuning: Tuning::new(&strides, local_scales),
             warmup: Warmup::new(seeds.len(), warmup),
+            rescaling: rescale::share(likelihood),
             settled: false,
             axis_sums: AxisSums::new(simd, strides.len()),
             resolution_sums: vec![ResolutionSums::new(simd); local_scales],
@@ -150,8 +153,7 @@ impl<S: Simd, M: Message<S>> LaneChains<S, M> {
         let log_ratio = self.propose(simd, plan);
         let accepted = ln(self.random.uniform()).simd_lt(log_ratio);
         self.state.adopt(accepted, &mut self.work.proposal);
-        let events: f64 = self.terms[0].events().iter().sum();
-        if self.chooser.random::<f64>() * events < FEW_EVENTS {
+        if self.chooser.random_bool(self.rescaling) {
             self.rescale(simd);
         }
         if !self.warmup.is_over() {
@@ -226,6 +228,7 @@ impl<S: Simd, M: Message<S>> Chains for LaneChains<S, M> {
     fn set_likelihood(&mut self, likelihood: &Likelihood) -> Result<(), Error> {
         Error::same_cells(self.prior.cells(), likelihood.cells())?;
         self.terms[0].set_likelihood(likelihood);
+        self.rescaling = rescale::share(likelihood);
         self.refresh();
         Ok(())
     }

@@ -1,20 +1,34 @@
 //! Rescaling the whole trajectory with the global scale, for data that say little.
 //!
-//! A few coalescences leave the global scale a long upper tail. There the field swings too widely for
-//! any Gaussian site, so the main transition is slow to enter and slow to leave. This move needs no site.
+//! A few coalescences, or a few cells that hold them all, leave the global scale a long upper tail. There
+//! the field swings too widely for any Gaussian site, so the main transition is slow to enter and slow
+//! to leave. This move needs no site.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
 use super::chains::LaneChains;
 use super::state_space::Message;
+use crate::Likelihood;
 use crate::simd::{each, exp, ln, splat};
 
 /// With more events than this, the move is made in proportionally fewer sweeps.
-pub(super) const FEW_EVENTS: f64 = 20.0;
+const FEW_EVENTS: f64 = 20.0;
+
+/// A cell's events count up to this many. However many it has, it is only one point of the trajectory.
+const MOST_IN_A_CELL: f64 = 2.0;
 
 /// The largest change of the log global scale. Most are much smaller.
 const REACH: f64 = 3.0;
+
+/// The share of sweeps in which the move is worth its cost.
+pub(super) fn share(likelihood: &Likelihood) -> f64 {
+    let counted = likelihood
+        .events()
+        .iter()
+        .map(|count| count.min(MOST_IN_A_CELL));
+    (FEW_EVENTS / counted.sum::<f64>()).min(1.0)
+}
 
 impl<S: Simd, M: Message<S>> LaneChains<S, M> {
     /// Multiplies the global scale and every increment by one factor, about the field's mean over the

@@ -3,6 +3,10 @@
 //! A *fitted* site is the Gaussian that best matched the likelihood over the draws of warm-up. It is
 //! accurate where the data pin a cell down. Elsewhere the likelihood is skewed, or flat upwards, and
 //! a *mixture* of Gaussians follows it better: one component is drawn for the cell in each transition.
+//!
+//! Both have Gaussian tails, but an empty cell's likelihood tends to 1, and across a long gap log Ne
+//! can reach the thousands. Only a *flat* site, which is never below that likelihood, lets a chain go
+//! there and come back as often as it should.
 
 use std::ops::Range;
 
@@ -20,9 +24,9 @@ use crate::simd::{LaneRandom, Lanes, LogProduct, splat};
 pub(super) enum Kind {
     /// Fitted sites in every cell.
     Fitted,
-    /// Mixtures in the loosely determined cells, and fitted sites in the rest.
-    Mixed,
-    /// The same, but with one mixture for each block of empty cells.
+    /// Flat sites in the empty cells, and mixtures in all that have few events, whatever warm-up saw of them.
+    Flat,
+    /// Mixtures in the loosely determined cells, with one for each block of empty ones.
     Pooled,
 }
 
@@ -30,7 +34,7 @@ pub(super) enum Kind {
 pub(super) const KINDS: usize = 3;
 
 pub(super) struct Sites<S: Simd> {
-    /// Fitted sites; flat in the cells that a mixture stands for.
+    /// Fitted sites; flat in the cells that a mixture stands for, or that have no site.
     fixed: Vec<Site<S>>,
     /// Each mixture, with the cell that it is evaluated in.
     mixtures: Vec<(usize, Mixture)>,
@@ -44,14 +48,22 @@ impl<S: Simd> Sites<S> {
         let centres: Vec<Centre> = (0..events.len())
             .map(|cell| centres[cell].for_counts(events[cell], exposure[cell]))
             .collect();
-        let loose =
-            |cell: usize| kind != Kind::Fitted && centres[cell].loose && exposure[cell] > 0.0;
+        let loose = |cell: usize| match kind {
+            Kind::Fitted => false,
+            Kind::Flat => exposure[cell] > 0.0,
+            Kind::Pooled => exposure[cell] > 0.0 && centres[cell].loose,
+        };
         // Tempered counts are fractions, and a small one is as good as none.
-        let empty = |&cell: &usize| kind == Kind::Pooled && loose(cell) && events[cell] < 0.5;
+        let empty = |&cell: &usize| loose(cell) && events[cell] < 0.5;
         let mut fixed = vec![Site::new(simd, 0.0, 0.0); events.len()];
         let mut mixtures = Vec::new();
         let mut cell = 0;
         while cell < events.len() {
+            if kind == Kind::Flat && empty(&cell) {
+                fixed[cell] = Site::new(simd, 0.0, -events[cell]);
+                cell += 1;
+                continue;
+            }
             let run = (cell..events.len()).take_while(empty).count().max(1);
             for block in blocks(cell..cell + run) {
                 let total = |values: &[f64]| values[block.clone()].iter().sum();

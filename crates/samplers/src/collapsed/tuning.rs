@@ -20,8 +20,9 @@ const LEAST_ACCEPTANCE: f64 = 0.15;
 /// The share of transitions that stay bold even then, for a chain that needs a long step.
 const ALWAYS_BOLD: f64 = 0.3;
 
-/// The share of mixture transitions that do not pool cells, for when neighbours differ widely.
-const UNPOOLED: f64 = 0.15;
+/// Of the transitions without fitted sites, the least and the greatest share that have flat ones. Even
+/// where few are accepted, they are a chain's only quick way back from the far tail.
+const FLAT: [f64; 2] = [0.1, 0.4];
 
 /// The share of hyperparameter steps that are independent draws. The rest walk, to reach the tails.
 const LEAPS: f64 = 0.85;
@@ -66,10 +67,11 @@ impl Tuning {
     pub fn plan(&self, chooser: &mut Random) -> Plan {
         // Fitted sites mix faster where they work; mixtures reach the tails that they miss.
         let fitted = chooser.random_bool(self.fitted_acceptance.clamp(0.25, 0.6));
+        let flat = FLAT[0] + (FLAT[1] - FLAT[0]) * self.boldness[Kind::Flat as usize];
         let kind = if fitted {
             Kind::Fitted
-        } else if chooser.random_bool(UNPOOLED) {
-            Kind::Mixed
+        } else if chooser.random_bool(flat) {
+            Kind::Flat
         } else {
             Kind::Pooled
         };

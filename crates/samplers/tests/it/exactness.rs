@@ -100,6 +100,29 @@ fn collapsed_is_exact_across_a_gap() {
     }
 }
 
+/// Rough, well-measured cells make the global scale large, and log Ne in the gap then passes 1,000.
+#[test]
+fn collapsed_reaches_the_far_tail_of_a_gap() {
+    const CELLS: usize = 24;
+    let known = [0.0, 12.0, 0.0, 12.0_f64];
+    let (mut events, mut exposure) = ([0.0; CELLS], [1.0; CELLS]);
+    for (cell, log_ne) in known.iter().enumerate() {
+        (events[cell], exposure[cell]) = (1e6, 1e6 * log_ne.exp());
+    }
+    let likelihood = counts(&events, &exposure);
+    let midpoints: Vec<f64> = (0..CELLS).map(|cell| cell as f64).collect();
+    for (family, order) in MODELS {
+        let prior = FieldPrior::new(family, order, &midpoints, normal(0.0, 1.0), 20.0).unwrap();
+        let run = run(&Collapsed, Target::new(&prior, &likelihood), 10);
+        let z = Weighted::beyond(&known, &prior, 20.0, &likelihood).largest_z(&run);
+        assert!(
+            z < LARGEST_Z,
+            "{family} {order:?}: {z:.1} standard errors off"
+        );
+        assert!(order == Order::First || run.summaries[CELLS - 1].upper95 > 1000.0);
+    }
+}
+
 #[test]
 fn collapsed_is_exact_where_a_jump_could_be_in_either_of_two_places() {
     let likelihood = counts(&[12.0, 1.0, 12.0, 12.0], &[12.0, 4.0, 200.0, 220.0]);

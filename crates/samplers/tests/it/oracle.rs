@@ -1,7 +1,7 @@
 //! Posteriors of small problems, by weighting draws from the prior.
 
 use rand::RngExt;
-use rand_distr::StandardNormal;
+use rand_distr::{Cauchy, StandardNormal};
 use skyshoe_priors::{FieldPrior, Level};
 use skyshoe_samplers::{Covariate, Extensions, Likelihood, Response, Run};
 use skyshoe_stats::{Random, Seed, ess_mean};
@@ -94,6 +94,45 @@ impl Weighted {
         names.retain(|name| {
             !name.contains("log_likelihood") && !name.starts_with("log_sampling_rate")
         });
+        Self {
+            names,
+            rows,
+            weights,
+        }
+    }
+
+    /// The posterior where the youngest cells' log Ne is `known`, and the rest have no events.
+    pub fn beyond(known: &[f64], prior: &FieldPrior, zeta: f64, likelihood: &Likelihood) -> Self {
+        let mut rng = Seed::new(99).rng();
+        let half_cauchy = |rng: &mut Random| rng.sample(Cauchy::new(0.0_f64, 1.0).unwrap()).abs();
+        let draw = |_| {
+            let global = zeta * half_cauchy(&mut rng);
+            let (mut log_ne, mut change, mut log_weight) = (known[0], 0.0, 0.0);
+            let mut row = Vec::new();
+            for (cell, step) in (1..).zip(prior.steps()) {
+                let local = if prior.has_local_scales() {
+                    half_cauchy(&mut rng)
+                } else {
+                    1.0
+                };
+                let (mean, sd) = (log_ne + step.carry * change, step.weight * global * local);
+                let next = if let Some(&value) = known.get(cell) {
+                    log_weight -= 0.5 * ((value - mean) / sd).powi(2) + sd.ln();
+                    value
+                } else {
+                    let value = mean + sd * rng.sample::<f64, _>(StandardNormal);
+                    log_weight -= likelihood.exposure()[cell] * (-value).exp();
+                    row.push(value);
+                    value
+                };
+                (log_ne, change) = (next, next - log_ne);
+            }
+            row.push(global);
+            (row, log_weight.exp())
+        };
+        let (rows, weights) = (0..DRAWS).map(draw).unzip();
+        let names =
+            skyshoe_samplers::field_names(prior.cells())[known.len()..=prior.cells()].to_vec();
         Self {
             names,
             rows,
