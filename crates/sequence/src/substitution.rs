@@ -21,6 +21,26 @@ pub struct Substitution {
     generator: Matrix,
     /// The generator's three non-zero eigenvalues, each with the projector on its eigenvector.
     modes: [(f64, Matrix); 3],
+    classes: Option<Classes>,
+}
+
+/// A process with one transversion rate, as redrawings of a base by the frequencies.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Classes {
+    /// The rate of redrawing from all four bases.
+    pub anywhere: f64,
+    /// For the purines, A and G, and for the pyrimidines, C and T.
+    pub within: [ClassRates; 2],
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct ClassRates {
+    /// The rate of redrawing, from the class or from all four.
+    pub redrawing: f64,
+    /// The first base's share of the class.
+    pub first_share: f64,
+    /// The frequency of the second base over that of the first.
+    pub odds: f64,
 }
 
 impl Substitution {
@@ -83,10 +103,21 @@ impl Substitution {
                 matrix(|i, j| vectors[i][k] * vectors[j][k] * roots[j] / roots[i]),
             )
         });
+        let [ac, ag, at, cg, ct, gt] = exchange_rates.map(|rate| rate / flux);
+        let class = |first: f64, second: f64, transition: f64| ClassRates {
+            redrawing: ac + (first + second) * (transition - ac),
+            first_share: first / (first + second),
+            odds: second / first,
+        };
+        let [a, c, g, t] = frequencies;
         Self {
             frequencies,
             generator,
             modes,
+            classes: ([at, cg, gt] == [ac; 3]).then(|| Classes {
+                anywhere: ac,
+                within: [class(a, g, ag), class(c, t, ct)],
+            }),
         }
     }
 
@@ -101,6 +132,11 @@ impl Substitution {
         let share =
             |(from, to): (usize, usize)| self.generator[from][to] / -self.generator[from][from];
         pairs.map(share).fold(1.0, f64::min)
+    }
+
+    /// `Some` if all changes between a purine and a pyrimidine have one exchange rate.
+    pub(crate) fn classes(&self) -> Option<&Classes> {
+        self.classes.as_ref()
     }
 
     /// The rate matrix.
@@ -133,7 +169,7 @@ impl Substitution {
 
 /// `exp(x) - 1` to 1e-14, several times as fast as the standard library on short branches.
 #[inline(always)]
-fn exp_m1(x: f64) -> f64 {
+pub(crate) fn exp_m1(x: f64) -> f64 {
     if x.abs() > 0.03 {
         return x.exp() - 1.0;
     }

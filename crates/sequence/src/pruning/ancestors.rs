@@ -4,7 +4,7 @@ use rand::{Rng, RngExt};
 
 use super::kernel::{SCALE_BELOW, block_size};
 use super::packed::{Cells, LANES, Lanes};
-use super::{Phylogeny, Pruner, branch};
+use super::{Phylogeny, Pruner, UP};
 use crate::mapping::{Ends, Jumps, Substitutions};
 use crate::random::draw;
 use crate::substitution::Matrix;
@@ -80,16 +80,16 @@ impl Pruner {
     /// Draws each site's category and its state at the root. Invariant sites are left out.
     fn draw_root(&mut self, tree: &impl Phylogeny, rng: &mut impl Rng) -> Vec<Group> {
         self.focus(tree, tree.root());
+        let buffer = self.spare.pop().unwrap_or_default();
+        let values = self.partial(tree, tree.root(), UP, buffer);
         let (data, model) = (&*self.data, &self.model);
-        let mut values = self.spare.pop().unwrap_or_default();
-        let branches = [0, 1].map(|side| branch(data, &self.partials, tree, tree.root(), side));
-        self.kernels.join(model, data, branches, &mut values);
 
         let (rates, frequencies) = (model.rates(), model.substitution().frequencies());
         let variable = 4 * rates.rates().len();
         let (mut groups, mut weights) = (Vec::new(), vec![0.0; variable + 1]);
-        for (block, values) in values.chunks_exact(block_size(model)).enumerate() {
-            for (lane, &sites) in data.weights[block].0.iter().enumerate() {
+        let blocks = values.chunks_exact(block_size(model)).zip(&data.weights);
+        for (block, (values, counts)) in blocks.enumerate() {
+            for (lane, &sites) in counts.0.iter().enumerate() {
                 let shared = indicators(bits(data.shared[block], lane));
                 let constant: f64 = shared.iter().zip(frequencies).map(|(a, b)| a * b).sum();
                 weights[variable] = rates.invariant_share() * constant;

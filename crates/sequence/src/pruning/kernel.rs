@@ -4,27 +4,25 @@
 //! then the number of times each pattern was scaled up to keep it from underflowing.
 
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2};
+use std::ops::Range;
 
 use fearless_simd::{f64x8, prelude::*, u64x8};
 
+use super::crossing::{Crossing, dot};
 use super::packed::{Cells, Lanes, Packed};
 use crate::SiteModel;
-use crate::substitution::Matrix;
 
 /// Partials are scaled up when they fall below this power of two. The product of three that are just
 /// above it, each across a very short branch, is still a normal number.
 const SCALE_BITS: u64 = 200;
 pub(super) const SCALE_BELOW: f64 = f64::from_bits((1023 - SCALE_BITS) << 52);
 
-/// The likelihood of one side of a branch, given the state at that end.
+/// The likelihood of one side of a branch, given the state at that end, from the first block in hand.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Source<'a> {
     Tip(&'a [Cells]),
     Partial(&'a [Lanes]),
 }
-
-/// A source, and the time from it to the node being computed.
-pub(super) type Branch<'a> = (Source<'a>, f64);
 
 /// The `Lanes` that a partial needs for one block.
 pub(super) fn block_size(model: &SiteModel) -> usize {
@@ -33,27 +31,25 @@ pub(super) fn block_size(model: &SiteModel) -> usize {
 
 /// Writes the partial likelihood at the node where two branches meet.
 #[inline(always)]
-pub(super) fn join<S: Simd>(
+pub(super) fn join<S: Simd, C: Crossing>(
     simd: S,
     model: &SiteModel,
-    branches: [Branch; 2],
-    matrices: &mut Vec<[Matrix; 3]>,
+    sources: [Source; 2],
+    crossings: &[[C; 3]],
     out: &mut [Lanes],
 ) {
-    fill_transitions(model, &branches, matrices);
     let size = block_size(model);
     let mut spaces = [[Lanes::default(); 4]; 2];
     for (block, out) in out.chunks_exact_mut(size).enumerate() {
         let [first, second] = &mut spaces;
-        let first = View::new(simd, branches[0].0, block, size, first);
-        let second = View::new(simd, branches[1].0, block, size, second);
+        let first = View::new(simd, sources[0], block, size, first);
+        let second = View::new(simd, sources[1], block, size, second);
         let (categories, scalings) = out.as_chunks_mut::<4>();
 
         let mut total = f64x8::splat(simd, 0.0);
-        for (category, (out, transitions)) in categories.iter_mut().zip(matrices.iter()).enumerate()
-        {
-            let a = first.across(simd, &transitions[0], category);
-            let b = second.across(simd, &transitions[1], category);
+        for (category, (out, transitions)) in categories.iter_mut().zip(crossings).enumerate() {
+            let a = transitions[0].carry(first.load(simd, category));
+            let b = transitions[1].carry(second.load(simd, category));
             let product = [a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]];
             total += (product[0] + product[1]) + (product[2] + product[3]);
             for state in 0..4 {
@@ -67,16 +63,16 @@ pub(super) fn join<S: Simd>(
     }
 }
 
-/// The log-likelihood of the whole tree, from the three branches that meet at a node.
+/// The log-likelihood of some blocks, from the three branches that meet at a node.
 #[inline(always)]
-pub(super) fn close<S: Simd>(
+pub(super) fn close<S: Simd, C: Crossing>(
     simd: S,
     model: &SiteModel,
     data: &Packed,
-    branches: [Branch; 3],
-    matrices: &mut Vec<[Matrix; 3]>,
+    blocks: Range<usize>,
+    sources: [Source; 3],
+    crossings: &[[C; 3]],
 ) -> f64 {
-    fill_transitions(model, &branches, matrices);
     let size = block_size(model);
     let frequencies = model.substitution().frequencies();
     let (variable, invariant) = (
@@ -86,17 +82,20 @@ pub(super) fn close<S: Simd>(
     let zero = f64x8::splat(simd, 0.0);
     let mut spaces = [[Lanes::default(); 4]; 3];
     let mut sum = zero;
-    for (block, weights) in data.weights.iter().enumerate() {
+    let tables = data.weights[blocks.clone()]
+        .iter()
+        .zip(&data.shared[blocks]);
+    for (block, (weights, &shared)) in tables.enumerate() {
         let [first, second, third] = &mut spaces;
-        let first = View::new(simd, branches[0].0, block, size, first);
-        let second = View::new(simd, branches[1].0, block, size, second);
-        let third = View::new(simd, branches[2].0, block, size, third);
+        let first = View::new(simd, sources[0], block, size, first);
+        let second = View::new(simd, sources[1], block, size, second);
+        let third = View::new(simd, sources[2], block, size, third);
 
         let mut by_state = [zero; 4];
-        for (category, transitions) in matrices.iter().enumerate() {
-            let a = first.across(simd, &transitions[0], category);
-            let b = second.across(simd, &transitions[1], category);
-            let c = third.across(simd, &transitions[2], category);
+        for (category, transitions) in crossings.iter().enumerate() {
+            let a = transitions[0].carry(first.load(simd, category));
+            let b = transitions[1].carry(second.load(simd, category));
+            let c = transitions[2].carry(third.load(simd, category));
             for state in 0..4 {
                 by_state[state] = (a[state] * b[state]).mul_add(c[state], by_state[state]);
             }
@@ -105,7 +104,7 @@ pub(super) fn close<S: Simd>(
         let mut scalings = first.scalings + second.scalings + third.scalings;
         if invariant > 0.0 {
             // Beside an invariant term, anything that was scaled up is far below rounding.
-            let unchanging = dot(&expand(simd, data.shared[block]), &frequencies) * invariant;
+            let unchanging = dot(&expand(simd, shared), &frequencies) * invariant;
             let possible = unchanging.simd_gt(0.0);
             likelihood = (possible & scalings.simd_gt(0.0)).select(zero, likelihood) + unchanging;
             scalings = possible.select(zero, scalings);
@@ -114,17 +113,6 @@ pub(super) fn close<S: Simd>(
         sum = logs.mul_add(f64x8::load_array(simd, weights.0), sum);
     }
     sum.reduce_sum()
-}
-
-/// Leaves the transition matrix of each branch in `matrices[category][branch]`.
-#[inline(always)]
-fn fill_transitions(model: &SiteModel, branches: &[Branch], matrices: &mut Vec<[Matrix; 3]>) {
-    matrices.resize(model.rates().rates().len(), Default::default());
-    for (branch, &(_, time)) in branches.iter().enumerate() {
-        for (transitions, distance) in matrices.iter_mut().zip(model.distances(time)) {
-            transitions[branch] = model.substitution().transition(distance);
-        }
-    }
 }
 
 /// One block of a source.
@@ -166,28 +154,17 @@ impl<'a, S: Simd> View<'a, S> {
         }
     }
 
-    /// The likelihood given each state at the other end of the branch. By reversibility, it does
-    /// not matter which end is the older.
+    /// The likelihood given each state, in one rate category.
     #[inline(always)]
-    fn across(&self, simd: S, transition: &Matrix, category: usize) -> [f64x8<S>; 4] {
+    fn load(&self, simd: S, category: usize) -> [f64x8<S>; 4] {
         let [a, c, g, t] = &self.categories[category * self.stride];
-        let near = [
+        [
             f64x8::load_array(simd, a.0),
             f64x8::load_array(simd, c.0),
             f64x8::load_array(simd, g.0),
             f64x8::load_array(simd, t.0),
-        ];
-        let [a, c, g, t] = transition;
-        [dot(&near, a), dot(&near, c), dot(&near, g), dot(&near, t)]
+        ]
     }
-}
-
-#[inline(always)]
-fn dot<S: Simd>(x: &[f64x8<S>; 4], weights: &[f64; 4]) -> f64x8<S> {
-    x[3].mul_add(
-        weights[3],
-        x[2].mul_add(weights[2], x[1].mul_add(weights[1], x[0] * weights[0])),
-    )
 }
 
 /// For each state, 1 in the lanes whose cell allows it and 0 in the others.

@@ -1,16 +1,16 @@
 //! The tuned likelihood.
 
 mod ancestors;
+mod crossing;
+mod dispatch;
 mod kernel;
 mod packed;
 
 use std::sync::Arc;
 
-use fearless_simd::{Level, dispatch};
-
-use self::kernel::{Branch, Source};
+use self::dispatch::Kernels;
+use self::kernel::Source;
 use self::packed::{Lanes, Packed};
-use crate::substitution::Matrix;
 use crate::{Alignment, SiteModel};
 
 /// A dated binary tree whose n tips are the nodes `0..n`, in the order of the alignment.
@@ -27,6 +27,12 @@ pub trait Phylogeny {
 
 /// An inner node's three branches are numbered: its children's 0 and 1, and its own.
 const UP: usize = 2;
+
+/// With four rate categories, this many blocks of a partial take 9 kB.
+const BLOCKS_AT_ONCE: usize = 8;
+
+/// A source, and the time from it to the node being computed.
+type Branch<'a> = (Source<'a>, f64);
 
 /// The likelihood of an alignment on a tree that changes one node at a time.
 ///
@@ -62,10 +68,7 @@ impl Pruner {
     /// Prepares the alignment's distinct columns. Nothing is computed until a tree is given.
     pub fn new(alignment: &Alignment, model: SiteModel) -> Self {
         Self {
-            kernels: Kernels {
-                level: Level::new(),
-                matrices: Vec::new(),
-            },
+            kernels: Kernels::new(),
             data: Arc::new(Packed::new(alignment)),
             model,
             partials: vec![Partial::default(); 2 * alignment.tips() - 1],
@@ -101,36 +104,48 @@ impl Pruner {
             pending.extend(tree.children(node).into_iter().filter(is_inner));
         }
 
-        // A partial is released as soon as its parent has used it, so the few buffers stay in cache.
+        let postorder = || preorder.iter().rev().enumerate();
+        for (slot, &node) in postorder() {
+            let [left, right] = tree
+                .children(node)
+                .map(|child| tree.age(node) - tree.age(child));
+            let branches = if node == tree.root() { 3 } else { 2 };
+            self.kernels
+                .prepare(model, slot, &[left, right, 0.0][..branches]);
+        }
+
+        // A few blocks go through the whole tree at a time, and a partial is released as soon as its
+        // parent has used it. So the buffers stay in the fastest cache.
         let mut finished: Vec<Vec<Lanes>> = Vec::new();
-        let mut log_likelihood = f64::NAN;
-        for node in preorder.into_iter().rev() {
-            let children = tree.children(node);
-            let first = finished.len() - children.iter().filter(|child| is_inner(child)).count();
-            let mut inner = finished[first..].iter();
-            let [left, right] = children.map(|child| {
-                let source = match data.tips.get(child) {
-                    Some(cells) => Source::Tip(cells),
+        let mut log_likelihood = 0.0;
+        for start in (0..data.weights.len()).step_by(BLOCKS_AT_ONCE) {
+            let blocks = start..data.weights.len().min(start + BLOCKS_AT_ONCE);
+            for (slot, &node) in postorder() {
+                let children = tree.children(node);
+                let first =
+                    finished.len() - children.iter().filter(|child| is_inner(child)).count();
+                let mut inner = finished[first..].iter();
+                let [left, right] = children.map(|child| match data.tips.get(child) {
+                    Some(cells) => Source::Tip(&cells[start..]),
                     None => {
                         Source::Partial(inner.next().expect("children come before their parent"))
                     }
-                };
-                (source, tree.age(node) - tree.age(child))
-            });
-            let mut out = self.spare.pop().unwrap_or_default();
-            if node == tree.root() {
-                log_likelihood = self.kernels.close(
-                    model,
-                    data,
-                    [left, right, (Source::Tip(&data.unknown), 0.0)],
-                );
-            } else {
-                self.kernels.join(model, data, [left, right], &mut out);
+                });
+                let mut out = self.spare.pop().unwrap_or_default();
+                if node == tree.root() {
+                    let sources = [left, right, Source::Tip(&data.unknown)];
+                    log_likelihood +=
+                        self.kernels
+                            .close(model, slot, data, blocks.clone(), sources);
+                } else {
+                    self.kernels
+                        .join(model, slot, blocks.len(), [left, right], &mut out);
+                }
+                self.spare.extend(finished.drain(first..));
+                finished.push(out);
             }
-            self.spare.extend(finished.drain(first..));
-            finished.push(out);
+            self.spare.append(&mut finished);
         }
-        self.spare.append(&mut finished);
         log_likelihood
     }
 
@@ -146,7 +161,14 @@ impl Pruner {
     pub fn propose(&mut self, tree: &impl Phylogeny, node: usize) -> f64 {
         self.turn_towards(tree, node, true);
         let branches = [0, 1, UP].map(|side| branch(&self.data, &self.partials, tree, node, side));
-        self.kernels.close(&self.model, &self.data, branches)
+        let (sources, blocks) = (
+            branches.map(|(source, _)| source),
+            0..self.data.weights.len(),
+        );
+        self.kernels
+            .prepare(&self.model, 0, &branches.map(|(_, time)| time));
+        self.kernels
+            .close(&self.model, 0, &self.data, blocks, sources)
     }
 
     /// Keeps the partials of the tree last proposed.
@@ -180,21 +202,35 @@ impl Pruner {
 
         while let Some((node, faces)) = self.stale.pop() {
             let old = std::mem::take(&mut self.partials[node]);
-            let mut values = if revocable {
+            let values = if revocable {
                 self.displaced.push((node, old));
                 self.spare.pop().unwrap_or_default()
             } else {
                 old.values
             };
-            let branches =
-                behind(faces).map(|side| branch(&self.data, &self.partials, tree, node, side));
-            self.kernels
-                .join(&self.model, &self.data, branches, &mut values);
             self.partials[node] = Partial {
                 faces: Some(faces),
-                values,
+                values: self.partial(tree, node, faces, values),
             };
         }
+    }
+
+    /// Computes, in the buffer `values`, a node's partial from the two that lie behind it.
+    fn partial(
+        &mut self,
+        tree: &impl Phylogeny,
+        node: usize,
+        faces: usize,
+        mut values: Vec<Lanes>,
+    ) -> Vec<Lanes> {
+        let branches =
+            behind(faces).map(|side| branch(&self.data, &self.partials, tree, node, side));
+        let (sources, blocks) = (branches.map(|(source, _)| source), self.data.weights.len());
+        self.kernels
+            .prepare(&self.model, 0, &branches.map(|(_, time)| time));
+        self.kernels
+            .join(&self.model, 0, blocks, sources, &mut values);
+        values
     }
 
     fn list_if_stale(&mut self, tree: &impl Phylogeny, node: usize, side: usize) {
@@ -241,33 +277,4 @@ fn branch<'a>(
         None => Source::Partial(&partials[next].values),
     };
     (source, (tree.age(next) - tree.age(node)).abs())
-}
-
-/// The entry to the kernels. It is not generic, so they are compiled once, with this crate's options.
-#[derive(Debug, Clone)]
-struct Kernels {
-    level: Level,
-    matrices: Vec<[Matrix; 3]>,
-}
-
-impl Kernels {
-    #[inline(never)]
-    fn join(
-        &mut self,
-        model: &SiteModel,
-        data: &Packed,
-        branches: [Branch; 2],
-        out: &mut Vec<Lanes>,
-    ) {
-        out.resize(
-            data.weights.len() * kernel::block_size(model),
-            Lanes::default(),
-        );
-        dispatch!(self.level, simd => kernel::join(simd, model, branches, &mut self.matrices, out));
-    }
-
-    #[inline(never)]
-    fn close(&mut self, model: &SiteModel, data: &Packed, branches: [Branch; 3]) -> f64 {
-        dispatch!(self.level, simd => kernel::close(simd, model, data, branches, &mut self.matrices))
-    }
 }

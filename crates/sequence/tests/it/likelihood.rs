@@ -161,6 +161,25 @@ proptest! {
         }
     }
 
+    /// Models with one transversion rate have a kernel of their own.
+    #[test]
+    fn any_transition_rates_give_the_plain_likelihood(
+        log_transitions in prop::array::uniform2(-8.0..8.0_f64),
+        log_weights in prop::array::uniform4(-8.0..0.0_f64),
+        log_rate in -14.0..3.0_f64,
+    ) {
+        let (tree, alignment) = fixture();
+        let ([ag, ct], weights) = (log_transitions.map(f64::exp), log_weights.map(f64::exp));
+        let frequencies = weights.map(|weight| weight / weights.iter().sum::<f64>());
+        let substitution = Substitution::gtr([1.0, ag, 1.0, 1.0, ct, 1.0], frequencies).unwrap();
+        let model = SiteModel::new(substitution, SiteRates::uniform(), log_rate.exp()).unwrap();
+        assert_relative_eq!(
+            Pruner::new(&alignment, model.clone()).evaluate(&Binary(&tree), &model),
+            log_likelihood(&alignment, &tree, &model).unwrap(),
+            max_relative = 1e-8
+        );
+    }
+
     #[test]
     fn gamma_rates_rise_and_average_one(log_shape in -6.9..6.9_f64, categories in 2..=32_usize, by_mean: bool) {
         let discretization = if by_mean { Discretization::Mean } else { Discretization::Median };
