@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rand::RngExt;
 use serde::{Deserialize, Serialize};
 use skyshoe_genealogy::{CellCounts, Events, Grid};
 use skyshoe_samplers::Chains;
@@ -174,12 +175,35 @@ impl PhylogenyChain {
         coordinates
     }
 
-    /// The model at some coordinates, unless the prior rules it out.
-    pub fn point_at(&self, coordinates: &[f64]) -> Option<Point> {
-        match coordinates == self.state.coordinates {
+    /// The Metropolis-Hastings test of new coordinates, and perhaps new ages, which are adopted if they pass.
+    ///
+    /// `others` is the log ratio of all but the sequences' likelihood and the coordinates' prior.
+    /// `current` is that log-likelihood, and is kept up to date.
+    pub fn test_globally(
+        &mut self,
+        tree: Option<BinaryTree>,
+        coordinates: Vec<f64>,
+        others: f64,
+        current: &mut f64,
+        rng: &mut Random,
+    ) -> bool {
+        let point = match coordinates == self.state.coordinates {
             true => Some(self.point.clone()),
-            false => self.problem.space.point(coordinates),
+            false => self.problem.space.point(&coordinates),
+        };
+        let Some(point) = point else { return false };
+        let proposed = self
+            .likelihood
+            .global(tree.as_ref().unwrap_or(&self.state.tree), &point.model);
+        let log_ratio = (proposed - *current) + (point.log_prior - self.point.log_prior) + others;
+        let accepted = rng.random::<f64>() < log_ratio.exp();
+        if accepted {
+            (*current, self.point, self.state.coordinates) = (proposed, point, coordinates);
+            if let Some(tree) = tree {
+                self.state.tree = tree;
+            }
         }
+        accepted
     }
 }
 

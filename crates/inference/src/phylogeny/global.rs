@@ -6,7 +6,7 @@ use skyshoe_stats::Random;
 
 use super::chain::PhylogenyChain;
 use super::proposals::{Rescaled, log_size, scale, stretch};
-use crate::tree::Coalescent;
+use crate::tree::{BinaryTree, Coalescent};
 
 /// The share of full rounds in which each of the model's parameters moves. They mix faster than the tree.
 const PARAMETER_SHARE: f64 = 0.6;
@@ -102,31 +102,18 @@ impl Moves<'_> {
 
     /// The Metropolis-Hastings test of new coordinates, and perhaps new ages.
     fn attempt(&mut self, rescaled: Option<Rescaled>, coordinates: Vec<f64>) -> bool {
-        let chain = &mut *self.chain;
-        let Some(point) = chain.point_at(&coordinates) else {
-            return false;
+        let (tree, log_jacobian) = rescaled.unzip();
+        let log_density = match tree.as_ref().map(BinaryTree::events) {
+            Some(Ok(events)) => CellCounts::new(&events, self.grid).log_likelihood(self.log_ne),
+            Some(Err(_)) => return false,
+            None => self.log_density,
         };
-        let (tree, log_jacobian, log_density) = match &rescaled {
-            Some((tree, log_jacobian)) => {
-                let Ok(events) = tree.events() else {
-                    return false;
-                };
-                let counts = CellCounts::new(&events, self.grid);
-                (tree, *log_jacobian, counts.log_likelihood(self.log_ne))
-            }
-            None => (&chain.state.tree, 0.0, self.log_density),
-        };
-        let value = chain.likelihood.global(tree, &point.model);
-        let log_ratio = (value - self.value)
-            + (log_density - self.log_density)
-            + (point.log_prior - chain.point.log_prior);
-        let accepted = self.rng.random::<f64>() < (log_ratio + log_jacobian).exp();
+        let others = log_density - self.log_density + log_jacobian.unwrap_or(0.0);
+        let accepted =
+            self.chain
+                .test_globally(tree, coordinates, others, &mut self.value, self.rng);
         if accepted {
-            (self.value, self.log_density) = (value, log_density);
-            (chain.point, chain.state.coordinates) = (point, coordinates);
-            if let Some((tree, _)) = rescaled {
-                chain.state.tree = tree;
-            }
+            self.log_density = log_density;
         }
         accepted
     }

@@ -127,20 +127,10 @@ impl Moves<'_> {
     fn adopt_if_likely(&mut self, tree: BinaryTree) -> bool {
         let chain = &mut *self.chain;
         let coordinates = chain.coordinates_along(0, log_size(&tree) - log_size(&chain.state.tree));
-        let Some(point) = chain.point_at(&coordinates) else {
-            return false;
-        };
         let current = (self.likelihood).get_or_insert_with(|| {
             (chain.likelihood).begin_global(&chain.state.tree, &chain.point.model)
         });
-        let proposed = chain.likelihood.global(&tree, &point.model);
-        let log_ratio = proposed - *current + point.log_prior - chain.point.log_prior;
-        let accepted = self.rng.random::<f64>() < log_ratio.exp();
-        if accepted {
-            *current = proposed;
-            (chain.state.tree, chain.state.coordinates, chain.point) = (tree, coordinates, point);
-        }
-        accepted
+        chain.test_globally(Some(tree), coordinates, 0.0, current, self.rng)
     }
 }
 

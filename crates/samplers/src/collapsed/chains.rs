@@ -45,6 +45,8 @@ pub(super) struct LaneChains<S: Simd, M: Message<S>> {
     pub work: Workspace<S, M>,
     /// The share of sweeps that end with a [rescaling](Self::rescale).
     rescaling: f64,
+    /// Whether the log-likelihoods must be [refreshed](Self::refresh) before they are used.
+    is_stale: bool,
     settled: bool,
     axis_sums: AxisSums<S>,
     resolution_sums: Vec<ResolutionSums<S>>,
@@ -114,6 +116,7 @@ impl<S: Simd, M: Message<S>> LaneChains<S, M> {
             tuning: Tuning::new(&strides, local_scales),
             warmup: Warmup::new(seeds.len(), warmup),
             rescaling: rescale::share(likelihood),
+            is_stale: true,
             settled: false,
             axis_sums: AxisSums::new(simd, strides.len()),
             resolution_sums: vec![ResolutionSums::new(simd); local_scales],
@@ -125,10 +128,14 @@ impl<S: Simd, M: Message<S>> LaneChains<S, M> {
     /// Brings the predictors and log-likelihoods up to date, after a change from outside.
     pub fn refresh(&mut self) {
         self.state.predict(self.simd, &self.link, &mut self.terms);
+        self.is_stale = false;
     }
 
     #[simd]
     fn advance(&mut self, simd: S) {
+        if self.is_stale {
+            self.refresh();
+        }
         if !std::mem::replace(&mut self.settled, true) {
             for _ in 0..SETTLING {
                 let plan = Plan {
@@ -220,8 +227,10 @@ impl<S: Simd, M: Message<S>> Chains for LaneChains<S, M> {
         if self.terms.len() > 1 || self.state.hyper.len() > 1 {
             return None;
         }
-        let log_ratio = self.state.deform(&self.prior, deformation)?;
-        self.refresh();
+        let log_ratio = self.state.deform(self.simd, &self.prior, deformation)?;
+        // Most deformations are undone, so the log-likelihood waits for the next sweep.
+        self.state.predictors[0].copy_from_slice(&self.state.path.log_ne);
+        self.is_stale = true;
         Some(log_ratio)
     }
 
@@ -229,7 +238,7 @@ impl<S: Simd, M: Message<S>> Chains for LaneChains<S, M> {
         Error::same_cells(self.prior.cells(), likelihood.cells())?;
         self.terms[0].set_likelihood(likelihood);
         self.rescaling = rescale::share(likelihood);
-        self.refresh();
+        self.is_stale = true;
         Ok(())
     }
 
@@ -285,6 +294,7 @@ impl<S: Simd, M: Message<S>> Chains for LaneChains<S, M> {
         self.random = LaneRandom::from_words(self.simd, stored.random);
         (self.chooser, self.tuning, self.settled) = (stored.chooser, stored.tuning, true);
         self.warmup.skip();
+        self.is_stale = true;
         Ok(())
     }
 }

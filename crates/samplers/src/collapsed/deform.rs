@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
+use fearless_simd_macros::simd;
 use skyshoe_priors::{FieldPrior, Order};
 
 use super::state::State;
@@ -11,8 +12,17 @@ use crate::{Deformation, Towards};
 impl<S: Simd> State<S> {
     /// Gives the log ratio of the first chain's prior densities, or `None`, having changed nothing,
     /// if the grid has no such cells.
-    pub fn deform(&mut self, prior: &FieldPrior, deformation: &Deformation) -> Option<f64> {
-        let before = self.log_prior(prior);
+    #[simd]
+    pub fn deform(&mut self, _: S, prior: &FieldPrior, deformation: &Deformation) -> Option<f64> {
+        let steps = prior.steps().len();
+        let changed = match deformation {
+            Deformation::Shift(_) => 0..steps,
+            Deformation::ShiftWithin(cells, _) => {
+                cells.start.saturating_sub(1)..cells.end.min(steps)
+            }
+            Deformation::Lift(cell, _) => cell.saturating_sub(1)..steps.min(*cell),
+        };
+        let before = self.log_prior(prior, changed.clone());
         // At order 2 the first increment is a slope, and the rest are changes of slope.
         let slopes = usize::from(prior.order() == Order::Second);
         match deformation {
@@ -30,7 +40,7 @@ impl<S: Simd> State<S> {
             change = change * step.carry + increment;
             log_ne[cell + 1] = log_ne[cell] + change;
         }
-        Some(self.log_prior(prior) - before)
+        Some(self.log_prior(prior, changed) - before)
     }
 
     /// Turns some increments in a ring with their local scales, so that the one which leaves at one
@@ -74,18 +84,14 @@ impl<S: Simd> State<S> {
         Some(())
     }
 
-    /// The terms of the first chain's log prior density that a deformation can change.
-    fn log_prior(&self, prior: &FieldPrior) -> f64 {
+    /// The terms of the first chain's log prior density that hold the level and these increments.
+    fn log_prior(&self, prior: &FieldPrior, increments: Range<usize>) -> f64 {
         let level =
             (self.path.log_ne[0][0] - prior.level().mean()).powi(2) * prior.level().precision();
-        let steps = prior
-            .steps()
-            .iter()
-            .zip(&self.scales.local)
-            .zip(&self.path.increments);
         let global = self.scales.global[0];
-        let squares = steps.map(|((step, local), increment)| {
-            (increment[0] / (step.weight * global * local[0])).powi(2)
+        let squares = increments.map(|j| {
+            let sd = prior.steps()[j].weight * global * self.scales.local[j][0];
+            (self.path.increments[j][0] / sd).powi(2)
         });
         -0.5 * (level + squares.sum::<f64>())
     }
