@@ -30,3 +30,10 @@ pub enum Error {
     #[error(transparent)]
     Sampler(#[from] skyshoe_samplers::Error),
 }
+
+/// Collects results so that the error is that of the first to fail, on any number of threads.
+pub(crate) fn in_order<T: Send>(
+    results: impl rayon::iter::ParallelIterator<Item = Result<T>>,
+) -> Result<Vec<T>> {
+    results.collect::<Vec<_>>().into_iter().collect()
+}

@@ -111,7 +111,7 @@ impl Fit {
         if record.summaries.len() != draws.names().len() || record.settings.seed.is_none() {
             return inconsistent("the summary does not describe these draws");
         }
-        let total = draws.chains() * draws.per_chain();
+        let total = draws.total();
         let mut counts = match &genealogies {
             Genealogies::Fixed(events) => CellCounts::new(events, &record.grid),
             Genealogies::Sampled(trees)
@@ -138,7 +138,7 @@ impl Fit {
 
     /// Adds the alignment and the trees of a stored fit of sequences.
     pub fn with_phylogenies(self, phylogenies: Phylogenies) -> Result<Self> {
-        let total = self.draws.chains() * self.draws.per_chain();
+        let total = self.draws.total();
         if phylogenies.draws().any(|draw| draw >= total) {
             return Err(Error::Inconsistent(
                 "the trees do not belong to these draws".into(),
@@ -304,12 +304,31 @@ impl Fit {
             .to_vec()
     }
 
-    /// Up to `count` evenly spaced draws of log Ne.
-    pub fn spaced_draws(&self, count: usize) -> Vec<Vec<f64>> {
-        let available = self.draws.chains() * self.draws.per_chain();
+    /// The numbers of up to `count` evenly spaced draws, shared evenly among any pooled trees.
+    pub fn spaced_indices(&self, count: usize) -> impl Iterator<Item = usize> + use<> {
+        let available = self.draws.total();
         let count = count.min(available);
-        (0..count)
-            .map(|rank| self.log_ne(rank * available / count))
+        // Pooled draws take the trees in turn, so a plain stride could meet only some of them.
+        let trees = self
+            .record
+            .pooled_trees
+            .unwrap_or(1)
+            .clamp(1, available.max(1));
+        (0..count).map(move |rank| {
+            let tree = if count < trees {
+                rank * trees / count
+            } else {
+                rank % trees
+            };
+            let draw = rank * available / count / trees * trees + tree;
+            if draw < available { draw } else { draw - trees }
+        })
+    }
+
+    /// Log Ne at each of the [spaced indices](Self::spaced_indices).
+    pub fn spaced_draws(&self, count: usize) -> Vec<Vec<f64>> {
+        self.spaced_indices(count)
+            .map(|draw| self.log_ne(draw))
             .collect()
     }
 

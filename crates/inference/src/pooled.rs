@@ -12,6 +12,7 @@ use skyshoe_genealogy::Events;
 use skyshoe_samplers::{Progress, Stage};
 use skyshoe_stats::{Draws, Summary};
 
+use crate::error::in_order;
 use crate::polytomies::Reading;
 use crate::sampled::most_trees;
 use crate::{Error, Fit, FitRecord, Genealogies, Model, PosteriorTree, Result};
@@ -54,8 +55,8 @@ impl Model {
             });
             Ok(Share::take(&fit, names.len(), index, trees, per_chain))
         };
-        let shares: Vec<Result<Share>> = readings.par_iter().enumerate().map(share).collect();
-        pool(shares.into_iter().collect::<Result<_>>()?, names, per_chain)
+        let shares = in_order(readings.par_iter().enumerate().map(share))?;
+        pool(shares, names, per_chain)
     }
 
     pub(crate) fn read_set(&self, set: &[PosteriorTree]) -> Result<Vec<Reading>> {
@@ -179,11 +180,32 @@ fn notices(records: &[&FitRecord]) -> Vec<String> {
             "the fits to {unconverged} of the {trees} trees did not converge"
         ));
     }
-    let mut remarks = records.iter().filter_map(|one| one.notices.first());
-    if let Some(first) = remarks.next() {
-        let count = 1 + remarks.count();
+    let mut common = records[0].notices.clone();
+    common.retain(|notice| records.iter().all(|one| one.notices.contains(notice)));
+    notices.extend_from_slice(&common);
+    // The rest hold each tree's own figures, so the fit with most of them speaks for all.
+    let own = |one: &&'_ FitRecord| {
+        Vec::from_iter(
+            one.notices
+                .iter()
+                .filter(|notice| !common.contains(notice))
+                .cloned(),
+        )
+    };
+    let remarks: Vec<Vec<String>> = records
+        .iter()
+        .map(own)
+        .filter(|own| !own.is_empty())
+        .collect();
+    for remark in remarks
+        .iter()
+        .max_by_key(|own| own.len())
+        .into_iter()
+        .flatten()
+    {
+        let count = remarks.len();
         notices.push(format!(
-            "{count} of the {trees} fits gave a notice; in the first, {first}"
+            "{count} of the {trees} fits gave notices of their own; in one, {remark}"
         ));
     }
     notices
@@ -233,6 +255,22 @@ mod tests {
         let large = paired.iter().filter(|(log_ne, _)| log_ne[1] > 0.0).count();
         assert_eq!(large, 100);
         assert!(fit.notices()[0].contains("already carry"));
+    }
+
+    #[test]
+    fn spaced_draws_come_evenly_from_every_tree() {
+        let set = (0..)
+            .zip([0.1, 10.0])
+            .map(|(seed, size)| tree(size, seed).into());
+        let fit = fit(set.collect(), None).unwrap();
+        for count in [2, 1000, 4000] {
+            let draws = fit.spaced_draws(count);
+            assert_eq!(
+                draws.iter().filter(|log_ne| log_ne[1] > 0.0).count(),
+                count / 2
+            );
+        }
+        assert!(fit.spaced_indices(9999).eq(0..4000));
     }
 
     #[test]

@@ -55,6 +55,11 @@ impl Draws {
         self.values.dim().2
     }
 
+    /// The number of draws over all chains.
+    pub fn total(&self) -> usize {
+        self.chains() * self.per_chain()
+    }
+
     /// One parameter's draws, a row per chain.
     ///
     /// # Panics

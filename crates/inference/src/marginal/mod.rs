@@ -19,6 +19,7 @@ use skyshoe_stats::Seed;
 pub use self::evidence::Evidence;
 use self::stones::stepping_stones;
 use crate::design::likelihood;
+use crate::error::in_order;
 use crate::{Error, Fit, Result};
 
 /// The density of the data, averaged over the prior.
@@ -104,9 +105,4 @@ pub fn weigh_models(fits: &[(&Fit, Seed)]) -> Result<Vec<Evidence>> {
         ));
     }
     trees::integrate(fits)
-}
-
-/// Collects results so that the error is that of the first to fail, on any number of threads.
-fn in_order<T: Send>(results: impl ParallelIterator<Item = Result<T>>) -> Result<Vec<T>> {
-    results.collect::<Vec<_>>().into_iter().collect()
 }

@@ -12,8 +12,9 @@ use skyshoe_stats::{Seed, log_mean_exp, quantile};
 
 use super::evidence::{Evidence, evidence};
 use super::stones::stepping_stones;
-use super::{MarginalLikelihood, bridge, in_order};
+use super::{MarginalLikelihood, bridge};
 use crate::design::likelihood;
+use crate::error::in_order;
 use crate::loci::mean_counts;
 use crate::{Error, Fit, Result};
 

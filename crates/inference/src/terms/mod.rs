@@ -131,7 +131,7 @@ fn normal(mean: f64, sd: f64) -> Result<Level> {
 
 impl Fit {
     /// The prior on the field and the further terms, as they were fitted.
-    pub fn prior_terms(&self) -> Result<(FieldPrior, Extensions)> {
+    pub(crate) fn prior_terms(&self) -> Result<(FieldPrior, Extensions)> {
         let (record, settings) = (self.record(), self.settings());
         Ok((
             field_prior(

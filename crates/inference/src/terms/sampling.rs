@@ -139,10 +139,11 @@ impl SamplingTimes {
 fn refuse_coarse_dates(sorted: &[f64], durations: &[f64]) -> Result<()> {
     let widest = durations.iter().copied().fold(0.0, f64::max);
     // Ages computed from a tree's branch lengths differ a little even where the dates are equal.
+    let rounding = 1e-3 * widest / sorted.len() as f64;
     let mut gaps: Vec<f64> = sorted
         .windows(2)
         .map(|pair| pair[1] - pair[0])
-        .filter(|&gap| gap > 1e-3 * widest / sorted.len() as f64)
+        .filter(|&gap| gap > rounding)
         .collect();
     gaps.sort_by(f64::total_cmp);
     let times = gaps.len() + 1;
@@ -153,7 +154,37 @@ fn refuse_coarse_dates(sorted: &[f64], durations: &[f64]) -> Result<()> {
             sorted.len()
         )));
     }
+    let ties: Vec<&[f64]> = sorted.chunk_by(|a, b| b - a <= rounding).collect();
+    let piles: Vec<usize> = (0..ties.len())
+        .filter(|&at| is_pile(&ties, at, widest))
+        .map(|at| ties[at].len())
+        .collect();
+    let piled: usize = piles.iter().sum();
+    if 10 * piled >= sorted.len() {
+        return Err(Error::Settings(format!(
+            "{piled} samples are piled on {} time(s), as when only a year or a month is known, so preferential sampling \
+             would read each pile as a spike of Ne; give those tips finer dates or drop them, use fewer cells, or fit without it",
+            piles.len()
+        )));
+    }
     Ok(())
+}
+
+/// Whether one tie dwarfs all others within a cell's width, and adds half as much again to its cell.
+fn is_pile(ties: &[&[f64]], at: usize, width: f64) -> bool {
+    let (size, time) = (ties[at].len(), ties[at][0]);
+    let is_near = |tie: &&&[f64]| (tie[0] - time).abs() <= width;
+    let mut near = ties[..at]
+        .iter()
+        .rev()
+        .take_while(is_near)
+        .chain(ties[at + 1..].iter().take_while(is_near));
+    let mut others = 0;
+    size >= 5
+        && near.all(|tie| {
+            others += tie.len();
+            size > 2 * tie.len() + 2 && 4 * size > others
+        })
 }
 
 /// The posterior of the sampling process.
@@ -229,5 +260,26 @@ impl SamplingModel<'_> {
             .enumerate()
             .map(|(cell, log_ne)| values[0] * (log_ne - reference) + effects(cell))
             .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn is_refused(mut ages: Vec<f64>) -> bool {
+        ages.sort_by(f64::total_cmp);
+        refuse_coarse_dates(&ages, &[0.1]).is_err()
+    }
+
+    #[test]
+    fn years_among_exact_dates_are_refused_but_busy_days_are_not() {
+        let exact = || (0..300).map(|tip| f64::from(tip) * 8.0 / 300.0);
+        let years = (0..80).map(|tip| f64::from(tip % 8) + 0.501);
+        assert!(!is_refused(exact().collect()));
+        assert!(is_refused(exact().chain(years).collect()));
+        assert!(!is_refused(
+            (0..9000).map(|tip| f64::from(tip % 300) / 365.0).collect()
+        ));
     }
 }

@@ -66,9 +66,8 @@ impl<'a> Assessment<'a> {
         let discrepancies: Vec<_> = discrepancies.iter().map(Box::as_ref).collect();
         let mut checks = posterior.check(&discrepancies, seed)?;
         if let Some(sampling) = fit.sampling() {
-            let total = fit.draws().chains() * fit.draws().per_chain();
-            let expected = (0..draws.len()).map(|rank| {
-                let log_rates = sampling.log_rates(rank * total / draws.len());
+            let expected = fit.spaced_indices(draws.len()).map(|draw| {
+                let log_rates = sampling.log_rates(draw);
                 let cells = log_rates.iter().zip(sampling.durations());
                 cells.map(|(log, duration)| log.exp() * duration).collect()
             });

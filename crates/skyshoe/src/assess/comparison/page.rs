@@ -106,6 +106,15 @@ impl<'a> Comparison<'a> {
             "NOT CONVERGED: ",
             ". Do not rely on this comparison.",
         );
+        let grid = self
+            .assessments
+            .first()
+            .map(|first| first.run().fit().grid());
+        about(
+            self.labels_where(|run| Some(run.fit().grid()) != grid),
+            "The cells differ from the first run's in ",
+            ", so the scores compare grids as well as priors. --cells, --cutoff or --spacing makes them alike.",
+        );
         let ranked = self.ranked().unwrap_or_default();
         let standing_where = |test: fn(&Standing) -> bool| {
             let chosen = ranked.iter().filter(move |(_, standing)| test(standing));
