@@ -9,6 +9,7 @@ use crate::table::names_all;
 use crate::{Error, Format, Genealogy, Input, Inspection, Options, Result, Shape, Source, Table};
 
 const COLUMNS: [&str; 2] = ["time", "event"];
+const COUNT_NAMES: [&str; 4] = ["count", "counts", "n", "number"];
 
 pub(crate) fn inspect(source: &mut Source, options: &Options) -> Result<Inspection> {
     options.refuse_those_for_trees("an event table")?;
@@ -17,10 +18,14 @@ pub(crate) fn inspect(source: &mut Source, options: &Options) -> Result<Inspecti
     if !preview.top_rows().any(|row| names_all(&row, &COLUMNS)) {
         return Err(explain(preview.lacks(&COLUMNS)));
     }
-    let mut table = Table::read(source)?;
+    let mut table = Table::read(source)?.without_comments();
     let [time, event] = table.take_columns(COLUMNS)?;
     let times = table.numbers(time)?;
-    let counts = match table.column("count")? {
+    let counts = match COUNT_NAMES
+        .iter()
+        .find_map(|name| table.column(name).transpose())
+        .transpose()?
+    {
         Some(column) => table.numbers(column)?,
         None => vec![1.0; times.len()],
     };

@@ -6,7 +6,7 @@ use skyshoe_sequence::Alignment;
 
 use crate::dates::Timing;
 use crate::{Calendar, Error, Format, Options, Result, Source, TimeUnit, events, trees};
-use crate::{Shape, inspect_alignment, lone_alignment, significant};
+use crate::{Shape, inspect_alignment, lone_alignment, six_digits};
 
 /// The genealogy in the input, in ages before its youngest sample.
 #[derive(Debug, Clone, PartialEq)]
@@ -106,7 +106,7 @@ pub fn inspect(sources: Vec<Source>, options: &Options) -> Result<Inspection> {
 impl Input {
     pub(crate) fn new(genealogy: Genealogy, timing: Timing, mut notices: Vec<String>) -> Self {
         if let Some(youngest) = timing.youngest_age.filter(|&age| age > 0.0) {
-            let youngest = significant(youngest);
+            let youngest = six_digits(youngest);
             notices.push(format!(
                 "the youngest sample is at age {youngest}, and ages in options and tables count from there; \
                  for a time before present, as figures show them, write {youngest}BP"

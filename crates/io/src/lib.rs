@@ -24,7 +24,7 @@ pub use dates::{Calendar, DateOrder, Time, TimeUnit};
 pub use error::{Error, Result};
 pub use format::Format;
 pub use input::{Genealogy, Input, Inspection, inspect, read};
-pub use message::significant;
+pub use message::six_digits;
 pub use shape::Shape;
 
 pub use options::{Options, TreesAre};

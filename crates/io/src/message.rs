@@ -23,7 +23,7 @@ pub fn list_names<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
 }
 
 /// A number to six significant digits, with an exponent only if it is very large or very small.
-pub fn significant(number: f64) -> String {
+pub fn six_digits(number: f64) -> String {
     let rounded: f64 = format!("{number:.5e}").parse().unwrap_or(number);
     match rounded == 0.0 || (1e-5..1e12).contains(&rounded.abs()) {
         true => rounded.to_string(),

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
-use crate::{Error, Options, Result, Source, list_names};
+use crate::{Error, Options, Result, Source, TreesAre, list_names};
 
 /// The names that occur more than once, in order of their second appearance.
 pub(crate) fn repeated<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
@@ -57,6 +57,7 @@ struct Rule {
     option: &'static str,
     names: Vec<String>,
     parts: Vec<String>,
+    must_match: bool,
 }
 
 impl TipFilter {
@@ -64,7 +65,11 @@ impl TipFilter {
     pub fn new(options: &Options) -> Result<Self> {
         Ok(Self {
             keep: Rule::new("--keep", options.keep.as_deref(), &options.keep_matching)?,
-            drop: Rule::new("--drop", options.drop.as_deref(), &options.drop_matching)?,
+            drop: Rule {
+                // Loci may have different tips.
+                must_match: options.trees_are != Some(TreesAre::Loci),
+                ..Rule::new("--drop", options.drop.as_deref(), &options.drop_matching)?
+            },
         })
     }
 
@@ -110,6 +115,7 @@ impl Rule {
             option,
             names,
             parts,
+            must_match: true,
         })
     }
 
@@ -127,7 +133,7 @@ impl Rule {
         let unknown = self.names.iter().filter(|name| index.find(name).is_none());
         let in_no_tip = |part: &&String| !tips.iter().any(|tip| tip.contains(*part));
         let unmatched = list_names(unknown.chain(self.parts.iter().filter(in_no_tip)));
-        if !selected.contains(&true) {
+        if self.must_match && !selected.contains(&true) {
             return Err(Error::Option(format!(
                 "{} matches no tip: it has {unmatched}, and the tips are {}",
                 self.option,

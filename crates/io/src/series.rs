@@ -1,6 +1,6 @@
 //! Tables of dated values, such as covariates.
 
-use crate::dates::{Date, Notation, Reading};
+use crate::dates::{Date, LAST_YEAR, Notation, Reading};
 use crate::message::quote;
 use crate::{Calendar, DateOrder, Error, Result, Source, Table};
 
@@ -38,7 +38,7 @@ pub struct TimeOrigin<'a> {
 /// # Ok::<(), skyshoe_io::Error>(())
 /// ```
 pub fn read_series(source: &mut Source, origin: TimeOrigin<'_>) -> Result<Vec<Series>> {
-    let mut table = Table::read(source)?;
+    let mut table = Table::read(source)?.without_comments();
     let is_time = |name: &String| {
         DATE_COLUMNS
             .iter()
@@ -57,6 +57,7 @@ pub fn read_series(source: &mut Source, origin: TimeOrigin<'_>) -> Result<Vec<Se
         ));
     };
     table.take_header(|row| row == header)?;
+    table.refuse_shifted_cells()?;
     let (times, others): (Vec<usize>, Vec<usize>) =
         (0..header.len()).partition(|&column| is_time(&header[column]));
     let [time] = times[..] else {
@@ -65,7 +66,7 @@ pub fn read_series(source: &mut Source, origin: TimeOrigin<'_>) -> Result<Vec<Se
             "several columns hold times; keep one, called \"date\" or \"age\"",
         ));
     };
-    let ages = if AGE_COLUMNS.contains(&header[time].as_str()) {
+    let ages = if holds_ages(&table, time) {
         let ages = table.numbers(time)?.into_iter();
         ages.map(|age| age - origin.youngest_age.unwrap_or(0.0))
             .collect()
@@ -96,6 +97,20 @@ pub fn read_series(source: &mut Source, origin: TimeOrigin<'_>) -> Result<Vec<Se
     Ok(all)
 }
 
+/// A column called `time` holds ages, unless all its cells are dates of the last centuries.
+fn holds_ages(table: &Table, column: usize) -> bool {
+    let is_recent = |cell| {
+        let mut dates = Notation::calendars(None)
+            .into_iter()
+            .filter_map(|notation| Date::parse(cell, notation));
+        dates.any(|date| (1800.0..2200.0).contains(&date.value))
+    };
+    match table.header()[column].as_str() {
+        "time" => !table.rows().all(|row| is_recent(row.cell(column))),
+        name => AGE_COLUMNS.contains(&name),
+    }
+}
+
 fn ages_of_dates(table: &Table, column: usize, origin: TimeOrigin<'_>) -> Result<Vec<f64>> {
     let Some(calendar) = origin.calendar else {
         let reason = "it has dates, but the input has no calendar; add --last-date or --dates, or give an \"age\" column";
@@ -106,7 +121,24 @@ fn ages_of_dates(table: &Table, column: usize, origin: TimeOrigin<'_>) -> Result
     let texts: Vec<_> = rows.iter().map(|row| Some(row.cell(column))).collect();
     let readings = Reading::all(&texts, &Notation::calendars(origin.date_order))
         .map_err(|(row, problem)| rows[row].error(problem))?;
-    let age = |date: &Date| calendar.age(date.value);
+    let is_absurd = |date: &Option<Date>| date.is_some_and(|date| date.value > LAST_YEAR);
+    if let Some(row) = readings[0].dates.iter().position(is_absurd) {
+        let date = quote(rows[row].cell(column));
+        return Err(rows[row].error(format!(
+            "{date} is not a date; write 2016-06-20, 2016-06, 2016 or 2016.47"
+        )));
+    }
+    // Among decimal years, 2015 is how 2015.0 is saved. Elsewhere it is the whole year.
+    let is_decimal = |text: &str| {
+        text.replace(',', ".")
+            .parse()
+            .is_ok_and(|year: f64| year.fract() != 0.0)
+    };
+    let are_decimal = texts.iter().flatten().any(|text| is_decimal(text));
+    let age = |date: &Date| match are_decimal {
+        true => calendar.age(date.value),
+        false => calendar.age(date.earliest.midpoint(date.latest)),
+    };
     match &readings[..] {
         [reading] => Ok(reading.dates.iter().flatten().map(age).collect()),
         _ => {

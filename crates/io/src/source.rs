@@ -10,6 +10,7 @@ use crate::{Error, Result};
 
 /// How much of a pipe is remembered in memory, before a temporary file takes over.
 const SPOOL_BYTES: usize = 16 << 20;
+const MAX_SETTINGS_BYTES: usize = 4 << 20;
 const BUFFER_BYTES: usize = 1 << 16;
 
 /// A file, a pipe or some bytes, which can be read as text any number of times.
@@ -97,6 +98,19 @@ impl Source {
             return Err(Error::refused(&self.name, reason));
         }
         Ok(into_lines(bytes))
+    }
+
+    /// The whole text of a file of settings.
+    ///
+    /// # Errors
+    /// If it is over 4 MiB: far more than any settings need, and less than a tree named by mistake.
+    pub fn settings_text(&mut self) -> Result<String> {
+        let bytes = self.first_bytes(MAX_SETTINGS_BYTES + 1)?;
+        if bytes.len() > MAX_SETTINGS_BYTES {
+            let reason = "settings may take at most 4 MiB; check that this is the right file";
+            return Err(Error::refused(&self.name, reason));
+        }
+        Ok(into_text(bytes))
     }
 
     fn first_bytes(&mut self, limit: usize) -> Result<Vec<u8>> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde::Serialize;
 use skyshoe::inference::{Model, Settings};
-use skyshoe::io::{self, Format, Input, Inspection, Shape, Source, TimeUnit, significant};
+use skyshoe::io::{self, Format, Input, Inspection, Shape, Source, TimeUnit, six_digits};
 use skyshoe::{Dataset, Provenance};
 
 use super::inspect_alignment;
@@ -95,7 +95,7 @@ impl Description {
         let shape = &self.shape;
         let unit = self.time_unit.as_ref().map(|unit| format!(" {unit}"));
         let unit = unit.unwrap_or_default();
-        let time = |time: f64| format!("{}{unit}", significant(time));
+        let time = |time: f64| format!("{}{unit}", six_digits(time));
         let of_trees = |count: usize| (self.trees > 0).then(|| count.to_string());
         let facts = [
             ("Format", Some(self.format.to_string())),

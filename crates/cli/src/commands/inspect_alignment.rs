@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use skyshoe::inference::phylogeny::{AlignmentError, DatedAlignment};
-use skyshoe::io::{AlignmentInspection, Format, Genealogy, Input, TimeUnit, significant};
+use skyshoe::io::{AlignmentInspection, Format, Genealogy, Input, TimeUnit, six_digits};
 
 use super::inspect::in_words;
 
@@ -77,7 +77,7 @@ impl Description {
             .as_ref()
             .map(|unit| format!(" {unit}"))
             .unwrap_or_default();
-        let time = |time: f64| format!("{}{unit}", significant(time));
+        let time = |time: f64| format!("{}{unit}", six_digits(time));
         let facts = [
             ("Format", Some(self.format.to_string())),
             ("Tips", Some(self.tips.to_string())),

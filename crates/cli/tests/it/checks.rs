@@ -64,7 +64,7 @@ fn windows_may_be_dates_in_either_order() {
     let ages = |name| sandbox.column::<String>("run/checks.tsv", name);
     assert_eq!(ages("start")[4..8], ["1", "1", "0", "0"]);
     assert_eq!(ages("end")[4..8], ["3", "3", "0.5", "0.5"]);
-    sandbox.refuses("check run --window 2019:2025", "an age and a date");
+    sandbox.refuses("check run --window 1:2019", "an age and a date");
     sandbox.refuses(
         "check run --window 2021-01:2022-01",
         "after the last sample",

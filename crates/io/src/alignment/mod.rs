@@ -54,17 +54,18 @@ pub fn inspect_alignment(source: &mut Source, options: &Options) -> Result<Align
     };
 
     let mut notices = Vec::new();
+    let all: Vec<String> = records.iter().map(|(name, _)| name.clone()).collect();
+    let all: Vec<&str> = all.iter().map(String::as_str).collect();
     if records.len() > 1 {
-        let names: Vec<&str> = records.iter().map(|(name, _)| name.as_str()).collect();
         let mut kept = TipFilter::new(options)?
-            .apply(&names, &mut notices)?
+            .apply(&all, &mut notices)?
             .into_iter();
         records.retain(|_| kept.next() == Some(true));
     }
     let alignment = Alignment::from_text(records).map_err(|error| Error::refused(&file, error))?;
 
     let names: Vec<&str> = alignment.names().iter().map(String::as_str).collect();
-    let verdict = date_sequences(&file, &names, &calibrations, options, &mut notices).map(
+    let verdict = date_sequences(&file, &names, &all, &calibrations, options, &mut notices).map(
         |(ages, timing)| {
             Input::new(
                 Genealogy::Sequences(alignment.clone(), ages),

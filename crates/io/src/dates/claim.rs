@@ -4,7 +4,7 @@ use skyshoe_genealogy::Tree;
 
 use super::agreement::{Agreement, Pairs};
 use super::{Calendar, Notation, Reading, TimeUnit, Timing};
-use crate::{Error, Options, Result, list_names, significant};
+use crate::{Error, Options, Result, list_names, six_digits};
 
 /// The advice for any tree that is not a time tree.
 pub(crate) const RUN_FIRST: &str = "root and date it first, with TreeTime, LSD2, treedater or BEAST, and give the time tree that results";
@@ -131,17 +131,32 @@ impl Claim<'_> {
     pub(super) fn contradiction(&self, options: &Options, otherwise: &str) -> Error {
         let place = &self.place;
         let rate = |reading| self.pairs(reading).proportional_rate();
+        let unstated = Options {
+            time_unit: None,
+            ..options.clone()
+        };
+        if let Some(stated) = &options.time_unit
+            && let Some(found) = self
+                .best(&unstated)
+                .filter(|found| found.agreement.confirms)
+        {
+            let unit = found.unit;
+            let reason = format!(
+                "the dates in {place} show that the branch lengths are in {unit}, not {stated}; leave out --time-unit, or convert the lengths with --time-scale"
+            );
+            return Error::refused(self.file, reason);
+        }
         let reason = match self.readings.iter().find_map(rate) {
             Some(rate) if (rate - 365.0).abs() < 5.0 => format!(
                 "the dates in {place} count days, as a spreadsheet stores them; write them as 2016-06-20"
             ),
             Some(rate) => format!(
                 "the branch lengths are proportional to the dates in {place}, but in another unit, as in a clock tree in substitutions; --time-scale {} gives them the dates' unit{otherwise}",
-                significant(rate * options.time_scale.unwrap_or(1.0))
+                six_digits(rate * options.time_scale.unwrap_or(1.0))
             ),
             None => format!(
                 "this is not a time tree: its depths (up to {}) contradict the dates in {place}, of which {} agree. If its branch lengths are substitutions, {RUN_FIRST}{otherwise}",
-                significant(self.tree.root_height()),
+                six_digits(self.tree.root_height()),
                 self.best(options)
                     .map_or("none".into(), |found| found.score())
             ),

@@ -87,7 +87,7 @@ impl Evidence<'_> {
         let claim = Claim {
             file: self.name,
             tree: self.tree,
-            place: table.file().to_owned(),
+            place: table.place(),
             readings: table.readings(&self.labels(&nodes), options.date_order, notices)?,
             nodes,
         };

@@ -24,6 +24,9 @@ pub(crate) use timing::Timing;
 
 use crate::message::quote;
 
+/// A later year is a date that has lost its hyphens, such as 201606.
+pub(crate) const LAST_YEAR: f64 = 9999.0;
+
 /// How the text of a date is to be understood.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Notation {

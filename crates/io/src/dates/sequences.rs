@@ -13,10 +13,11 @@ const TWO_DAYS: f64 = 2.0 / 365.0;
 
 /// The youngest and oldest possible age of each sequence, and the axis that they are on.
 ///
-/// `calibrations` are the names and dates that the file itself lists.
+/// `all` adds the names that were dropped, and `calibrations` are the dates that the file itself lists.
 pub(crate) fn date_sequences(
     file: &str,
     names: &[&str],
+    all: &[&str],
     calibrations: &[(String, String)],
     options: &Options,
     notices: &mut Vec<String>,
@@ -47,14 +48,11 @@ pub(crate) fn date_sequences(
     }
 
     let spans: Vec<[f64; 2]> = dates
-        .into_iter()
-        .flatten()
-        .map(|date| span(date, notation))
-        .collect();
-    let last = spans
         .iter()
-        .map(|span| span[0])
-        .fold(f64::NEG_INFINITY, f64::max);
+        .flatten()
+        .map(|&date| span(date, notation))
+        .collect();
+    let last = latest(&dates, notation);
     let mut timing = Timing::default();
     if notation == Notation::Age {
         timing.youngest_age = Some(0.0 - last);
@@ -69,6 +67,18 @@ pub(crate) fn date_sequences(
             .map_or(last - time, |calendar| calendar.age(time))
     };
     let ages = spans.iter().map(|span| span.map(age)).collect();
+    // The last date is that of the whole file's youngest sequence.
+    let mut youngest_of_all = 0.0;
+    if options.last_date.is_some()
+        && all.len() > names.len()
+        && let Some((_, readings)) = find(file, all, calibrations, options, &mut Vec::new())?
+        && let Some(whole) = readings
+            .iter()
+            .find(|reading| reading.notation == notation)
+            .or(readings.first())
+    {
+        youngest_of_all = age(latest(&whole.dates, whole.notation));
+    }
 
     let meaning = if notation == Notation::Age {
         "ages before present"
@@ -79,7 +89,15 @@ pub(crate) fn date_sequences(
         0 => format!("the values in {place} are read as {meaning}"),
         partial => format!("the values in {place} are read as {meaning}; {partial} are partial, and are sampled within their ranges"),
     });
-    Ok((ages, timing.with_options(options, notices)?))
+    Ok((
+        ages,
+        timing.with_options_at(youngest_of_all, options, notices)?,
+    ))
+}
+
+fn latest(dates: &[Option<Date>], notation: Notation) -> f64 {
+    let ends = dates.iter().flatten().map(|&date| span(date, notation)[0]);
+    ends.fold(f64::NEG_INFINITY, f64::max)
 }
 
 /// Where the dates are, and each way to read them.
@@ -102,7 +120,7 @@ fn find(
                 .readings(&first_words, options.date_order, notices)
                 .or(Err(error))
         })?;
-        return Ok(Some((table.file().to_owned(), readings)));
+        return Ok(Some((table.place(), readings)));
     }
     let calendars = Notation::calendars(options.date_order);
     let (place, texts, notations): (_, Vec<Option<&str>>, _) =
@@ -124,10 +142,7 @@ fn find(
                 names.iter().map(|name| listed.get(name).copied()).collect(),
                 calendars,
             )
-        } else if let Some(field) = LabelField::find(names)
-            .first()
-            .filter(|field| field.certainty() > Certainty::Possible)
-        {
+        } else if let Some(field) = date_field(file, names)? {
             (
                 "the names",
                 names.iter().map(|name| field.text(name)).collect(),
@@ -150,6 +165,35 @@ fn find(
         format!("{place} (such as {})", quote(example)),
         readings,
     )))
+}
+
+/// The field of the names that is plainly a date, if there is just one.
+fn date_field(file: &str, names: &[&str]) -> Result<Option<LabelField>> {
+    let fields = LabelField::find(names);
+    let Some((&first, rest)) = fields.split_first() else {
+        return Ok(None);
+    };
+    // Databases add the date of submission to that of collection.
+    for other in rest
+        .iter()
+        .filter(|other| other.certainty() == Certainty::Certain)
+    {
+        let differs = |name: &&&str| {
+            first
+                .text(name)
+                .zip(other.text(name))
+                .is_some_and(|(a, b)| a != b)
+        };
+        let twofold: Vec<&&str> = names.iter().filter(differs).collect();
+        if 2 * twofold.len() > names.len() {
+            let reason = format!(
+                "the names hold two dates each, as in {}; take out of them the one that is not the sampling date, or give --dates",
+                quote(twofold[0])
+            );
+            return Err(Error::refused(file, reason));
+        }
+    }
+    Ok((first.certainty() > Certainty::Possible).then_some(first))
 }
 
 /// A part of a name, counted from 1, or from the end if negative.

@@ -12,6 +12,11 @@ const DATE_WORDS: [&str; 10] = [
     "date", "dates", "numdate", "age", "ages", "bp", "height", "year", "time", "times",
 ];
 const AGE_WORDS: [&str; 4] = ["age", "ages", "bp", "height"];
+const ABOUT_SAMPLING: [&str; 6] = ["collect", "sampl", "isolat", "tip", "num", "decimal"];
+/// Metadata also date the host and the record.
+const ABOUT_OTHER_THINGS: [&str; 9] = [
+    "birth", "patient", "host", "submi", "releas", "publi", "update", "receiv", "modif",
+];
 
 /// A table of names and dates.
 ///
@@ -34,7 +39,7 @@ impl DateTable {
         let names_dates = |row: &Vec<String>| {
             let is_data = has_value(row) || row.iter().any(|cell| is_gap(cell));
             let fits = row.len() == 2 || (row.len() > 2 && widest != Some(2));
-            fits && !is_data && row.iter().any(|cell| rank(cell).is_some())
+            fits && !is_data && row.iter().any(|cell| date_word(cell).is_some())
         };
         let above_data = (top.windows(2)).find(|pair| names_dates(&pair[0]) && has_value(&pair[1]));
         let header = above_data.map(|pair| &pair[0]);
@@ -46,8 +51,20 @@ impl DateTable {
     }
 
     /// The name of the file.
-    pub fn file(&self) -> &str {
+    fn file(&self) -> &str {
         self.table.file()
+    }
+
+    /// Where the dates are, for messages.
+    pub fn place(&self) -> String {
+        match self.dates {
+            Some(column) => format!(
+                "column {} of {}",
+                quote(&self.table.header()[column]),
+                self.file()
+            ),
+            None => self.file().to_owned(),
+        }
     }
 
     /// Each way to read the dates of these tips. Names that are unmatched or repeated are reported.
@@ -177,34 +194,66 @@ fn words(header: &str) -> impl Iterator<Item = &str> {
 }
 
 /// How well a header names sampling dates: the less the better.
-fn rank(header: &str) -> Option<(usize, usize)> {
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    /// In metadata, `age` is the patient's, so any column of dates comes before it.
+    is_age: bool,
+    /// It is more than a word for a date, and does not mention sampling.
+    is_doubtful: bool,
+    word: usize,
+    is_qualified: bool,
+}
+
+/// The place in [`DATE_WORDS`] of a header's most telling word.
+fn date_word(header: &str) -> Option<usize> {
     let position = |word| DATE_WORDS.iter().position(|&known| known == word);
-    let word = words(header).filter_map(position).min();
-    let word = word.or_else(|| header.ends_with("date").then_some(0))?;
-    let about_sampling = ["collect", "sampl", "isolat", "tip", "num", "decimal"];
-    let is_plain =
-        DATE_WORDS.contains(&header) || about_sampling.iter().any(|w| header.contains(w));
-    // In metadata, `age` is the patient's, so any column of dates comes before it.
-    Some((
+    let is_date =
+        header.ends_with("date") || ["collected", "sampled", "isolated"].contains(&header);
+    (words(header).filter_map(position).min()).or(is_date.then_some(0))
+}
+
+fn rank(header: &str) -> Option<Rank> {
+    let mentions = |parts: &[&str]| parts.iter().any(|part| header.contains(part));
+    let word = date_word(header)?;
+    let is_qualified = !DATE_WORDS.contains(&header);
+    let is_doubtful = is_qualified && !mentions(&ABOUT_SAMPLING);
+    (!mentions(&ABOUT_OTHER_THINGS)).then_some(Rank {
+        is_age: AGE_WORDS.contains(&DATE_WORDS[word]),
+        is_doubtful,
         word,
-        usize::from(!is_plain) + usize::from(!DATE_WORDS.contains(&header)),
-    ))
+        is_qualified,
+    })
 }
 
 fn date_column(table: &Table) -> Result<Option<usize>> {
     let ranks: Vec<_> = table.header().iter().map(|name| rank(name)).collect();
-    let Some(best) = ranks.iter().flatten().min() else {
-        return Ok(None);
+    let Some(&best) = ranks.iter().flatten().min() else {
+        let others = list_names(
+            table
+                .header()
+                .iter()
+                .filter(|name| date_word(name).is_some()),
+        );
+        if others.is_empty() {
+            return Ok(None);
+        }
+        let reason = format!(
+            "the columns {others} are not named as sampling dates; add those, in a column called \"date\""
+        );
+        return Err(Error::refused(table.file(), reason));
     };
+    // Beside a bare `year`, an `age` may be the patient's, or else the year may be the excavation's.
+    let is_vague = !best.is_age && !best.is_qualified && !DATE_WORDS[best.word].contains("date");
+    let is_rival = |rank: Rank| rank == best || (is_vague && rank.is_age);
     let tied: Vec<usize> = (0..ranks.len())
-        .filter(|&at| ranks[at] == Some(*best))
+        .filter(|&at| ranks[at].is_some_and(is_rival))
         .collect();
     match tied[..] {
         [column] => Ok(Some(column)),
         _ => Err(Error::refused(
             table.file(),
             format!(
-                "the dates could be in any of the columns {}; call only the right one \"date\"",
+                "the dates could be in any of the columns {}; call only the right one \"date\", or remove the others",
                 list_names(tied.iter().map(|&at| &table.header()[at]))
             ),
         )),

@@ -4,8 +4,11 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Notation, Reading};
+use super::{Notation, Reading, TimeUnit};
 use crate::{Error, Result, TimeOrigin};
+
+/// The years that a bare number may stand for, however far they lie from the tree.
+const MODERN: std::ops::Range<f64> = 1500.0..2200.0;
 
 /// The value of an option that takes a time: an age such as `2.5`, or a date such as `2015-03-01`,
 /// `2015-03` or `2015.2CE`, or a time before present such as `1200BP`.
@@ -21,7 +24,8 @@ impl Time {
     /// The age that this time stands for, in a genealogy whose root has this height.
     ///
     /// A bare number is an age, unless there is a calendar and it makes sense only as a year: over
-    /// twice the root's height, and no further before the root's date than that height.
+    /// twice the root's height, and either a modern year or within that height of the root's date.
+    /// One that is both an age and a year within a tree of days, weeks or months is refused.
     pub fn age(&self, origin: TimeOrigin<'_>, root_height: f64) -> Result<f64> {
         if self.is_before_present() {
             let age = origin.youngest_age.map(|youngest| self.value - youngest);
@@ -39,9 +43,18 @@ impl Time {
         };
         let far = 2.0 * root_height;
         let years = calendar.decimal_year(far)..=calendar.last_date() + 1.0;
-        match self.date.is_some() || (self.value > far && years.contains(&self.value)) {
-            true => Ok(calendar.age(self.value)),
-            false => Ok(self.value),
+        let (is_near, is_modern) = (years.contains(&self.value), MODERN.contains(&self.value));
+        if self.date.is_some() || (self.value > far && (is_near || is_modern)) {
+            return Ok(calendar.age(self.value));
+        }
+        match calendar.iso_date(self.value) {
+            Some(day) if is_near && is_modern && *calendar.unit() != TimeUnit::Years => {
+                Err(Error::Option(format!(
+                    "{self} could be a year, or an age in {}; write {self}CE for the year, or {day} for the age",
+                    calendar.unit()
+                )))
+            }
+            _ => Ok(self.value),
         }
     }
 
@@ -67,7 +80,7 @@ impl FromStr for Time {
     fn from_str(text: &str) -> Result<Self> {
         let text = text.trim();
         let number = |text: &str| text.trim().parse().ok().filter(|x: &f64| x.is_finite());
-        if let Some(value) = number(text) {
+        if let Some(value) = number(text).filter(|_| !is_compact_day(text)) {
             return Ok(value.into());
         }
         let value = match ["CE", "BP"]
@@ -84,6 +97,12 @@ impl FromStr for Time {
         let date = Some(text.to_owned());
         Ok(Self { value, date })
     }
+}
+
+/// Whether a number is written as 20160620 is. No one knows an age of 20 million to the year.
+fn is_compact_day(text: &str) -> bool {
+    let day = jiff::civil::Date::strptime("%Y%m%d", text);
+    text.len() == 8 && day.is_ok_and(|day| MODERN.contains(&f64::from(day.year())))
 }
 
 fn only_date(text: &str) -> Result<f64> {

@@ -1,5 +1,5 @@
-use super::{Calendar, TimeUnit};
-use crate::{Options, Result};
+use super::{Calendar, LAST_YEAR, TimeUnit};
+use crate::{Error, Options, Result};
 
 /// All that is known about a genealogy's time axis.
 #[derive(Debug, Clone, Default)]
@@ -39,6 +39,12 @@ impl Timing {
         let Some(last_date) = &options.last_date else {
             return Ok(self);
         };
+        if last_date.decimal_year() > LAST_YEAR {
+            let problem = format!(
+                "--last-date {last_date} is not a date; write 2016-06-20, 2016-06 or 2016.47"
+            );
+            return Err(Error::Option(problem));
+        }
         let unit = self.unit.get_or_insert_with(|| {
             notices
                 .push("with --last-date, times are years unless --time-unit says otherwise".into());
@@ -54,6 +60,22 @@ impl Timing {
         }
         self.calendar = Some(calendar);
         Ok(self)
+    }
+
+    /// As [`with_options`](Self::with_options), where the last date is that of a dropped tip of this age.
+    pub(crate) fn with_options_at(
+        self,
+        age: f64,
+        options: &Options,
+        notices: &mut Vec<String>,
+    ) -> Result<Self> {
+        if age == 0.0 || options.last_date.is_none() {
+            return self.with_options(options, notices);
+        }
+        Ok(self
+            .starting_at(age)
+            .with_options(options, notices)?
+            .starting_at(-age))
     }
 
     /// The same axis, with its age 0 at what is now `age`.

@@ -3,9 +3,10 @@
 mod numbers;
 mod separator;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use separator::Separator;
+use separator::{SPACES, Separator};
 
 use crate::list_names;
 use crate::{Error, Result, Source};
@@ -26,6 +27,8 @@ pub struct Table {
     /// Each row's line in the file, and its cells.
     rows: Vec<(u32, Range<u32>)>,
     header: Vec<String>,
+    /// Whether runs of spaces separate the cells, so that an empty one leaves no trace.
+    is_spaced: bool,
 }
 
 /// One row of a [`Table`].
@@ -50,14 +53,17 @@ impl Table {
     }
 
     fn parse(file: &str, content: &str) -> Self {
+        let content = &*without_stray_quotes(content);
+        let separator = Separator::of(content);
         let mut table = Self {
             file: file.to_owned(),
             text: String::new(),
             cell_ends: vec![0],
             rows: Vec::new(),
             header: Vec::new(),
+            is_spaced: separator == SPACES,
         };
-        Separator::of(content).split(content, |line, cells| table.push(line, cells));
+        separator.split(content, |line, cells| table.push(line, cells));
         table
     }
 
@@ -69,6 +75,30 @@ impl Table {
         }
         let cells = first..first + cells.len() as u32;
         self.rows.push((line as u32, cells));
+    }
+
+    /// For a table with no names in it, where any row that starts with `#` is a comment. A
+    /// spreadsheet's errors, such as `#N/A` and `#REF!`, stay to be reported.
+    pub(crate) fn without_comments(mut self) -> Self {
+        let is_comment =
+            |cell: &str| cell.starts_with('#') && cell != "#N/A" && !cell.ends_with(['!', '?']);
+        let comments: Vec<bool> = self.rows().map(|row| is_comment(row.cell(0))).collect();
+        let mut comments = comments.into_iter();
+        self.rows.retain(|_| comments.next() == Some(false));
+        self
+    }
+
+    /// Refuses a row of which it cannot be told which cells are the empty ones.
+    pub(crate) fn refuse_shifted_cells(&self) -> Result<()> {
+        let is_short = |row: &Row<'_>| (2..self.header.len()).contains(&row.cells.len());
+        match self.rows().find(is_short).filter(|_| self.is_spaced) {
+            None => Ok(()),
+            Some(row) => Err(row.error(format!(
+                "{} cells under {} column names, with only spaces between; write NA in each empty cell",
+                row.cells.len(),
+                self.header.len()
+            ))),
+        }
     }
 
     /// Takes as the header the first row that has all these columns, and returns their positions.
@@ -157,6 +187,25 @@ impl Table {
             cells: cells.start as usize..cells.end as usize,
         })
     }
+}
+
+/// A quote left open in a comment would make one cell of all the rows below.
+fn without_stray_quotes(text: &str) -> Cow<'_, str> {
+    let is_open = |line: &str| line.starts_with('#') && line.matches('"').count() % 2 == 1;
+    if !text.lines().any(is_open) {
+        return text.into();
+    }
+    let mend = |line| {
+        if is_open(line) {
+            line.replace('"', "").into()
+        } else {
+            Cow::from(line)
+        }
+    };
+    text.split_inclusive('\n')
+        .map(mend)
+        .collect::<String>()
+        .into()
 }
 
 pub(crate) fn names_all(row: &[String], columns: &[&str]) -> bool {

@@ -7,7 +7,7 @@ const SAMPLE_BYTES: usize = 1 << 16;
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) struct Separator(u8);
 
-const SPACES: Separator = Separator(b' ');
+pub(super) const SPACES: Separator = Separator(b' ');
 
 impl Separator {
     /// The separator that gives the most rows of one width.

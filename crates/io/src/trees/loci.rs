@@ -7,7 +7,7 @@ use super::prepare::{Preparation, Prepared};
 use super::stream::{Ending, for_each_tree};
 use crate::dates::Timing;
 use crate::limits::{MAX_KEPT_TIPS, MAX_LOCI};
-use crate::{Error, Genealogy, Input, Options, Result, significant};
+use crate::{Error, Genealogy, Input, Options, Result, six_digits};
 
 /// The most notices from the reading of single loci that are passed on.
 const MAX_NOTICES: usize = 12;
@@ -20,6 +20,7 @@ type Named = (String, Prepared);
 
 /// The only tree of the input, as a locus. With a factor of 1 it is just a tree.
 pub(super) fn single(one: Prepared, options: &Options) -> Result<Input> {
+    require_a_drop([&one].into_iter(), options)?;
     let ploidy = ploidy(options, 1)?;
     let genealogy = match ploidy[..] {
         [1.0] => Genealogy::Tree(one.tree),
@@ -63,14 +64,32 @@ pub(super) fn several(
         return Err(Error::refused(files[0].source.name(), reason));
     }
 
+    require_a_drop(loci.iter().map(|(_, one)| one), options)?;
     let mut notices = merged_notices(&loci);
     notices.extend(repeated_tree(&loci));
     let (timing, offsets) = align(&loci, &mut notices)?;
-    let timing = timing.with_options(options, &mut notices)?;
+    let wholes = loci
+        .iter()
+        .zip(&offsets)
+        .map(|((_, one), offset)| offset - one.pruned.unwrap_or(0.0));
+    let timing = timing.with_options_at(wholes.fold(0.0, f64::min), options, &mut notices)?;
     let trees = loci.into_iter().map(|(_, one)| one.tree).zip(offsets);
     let trees = trees.collect();
     let genealogy = Genealogy::Loci { trees, ploidy };
     Ok(Input::new(genealogy, timing, notices))
+}
+
+fn require_a_drop<'a>(
+    mut loci: impl Iterator<Item = &'a Prepared>,
+    options: &Options,
+) -> Result<()> {
+    let drops = options.drop.is_some() || !options.drop_matching.is_empty();
+    if drops && loci.all(|one| one.pruned.is_none()) {
+        return Err(Error::Option(
+            "--drop matches no tip of any locus; check the names".into(),
+        ));
+    }
+    Ok(())
 }
 
 fn ploidy(options: &Options, loci: usize) -> Result<Vec<f64>> {
@@ -112,10 +131,17 @@ fn read(files: &mut [TreeFile], preparation: &Preparation<'_>) -> Result<Vec<Nam
 
 /// The common axis, and the age on it of each locus's youngest tip.
 fn align(loci: &[Named], notices: &mut Vec<String>) -> Result<(Timing, Vec<f64>)> {
-    let (first_name, Prepared { timing: first, .. }) = &loci[0];
+    let (
+        first_name,
+        Prepared {
+            timing: first,
+            pruned: first_pruned,
+            ..
+        },
+    ) = &loci[0];
     require_calendars(loci)?;
     let mut offsets = Vec::new();
-    for (name, Prepared { timing, .. }) in loci {
+    for (name, Prepared { timing, pruned, .. }) in loci {
         let (own, expected) = (anchor(timing), anchor(first));
         if own != expected {
             let reason = format!(
@@ -135,6 +161,7 @@ fn align(loci: &[Named], notices: &mut Vec<String>) -> Result<(Timing, Vec<f64>)
         }
         offsets.push(match (&first.calendar, &timing.calendar) {
             (Some(common), Some(own)) => common.age(own.last_date()),
+            _ if own == UNDATED => pruned.unwrap_or(0.0) - first_pruned.unwrap_or(0.0),
             _ => timing.youngest_age.unwrap_or(0.0) - first.youngest_age.unwrap_or(0.0),
         });
     }
@@ -144,7 +171,7 @@ fn align(loci: &[Named], notices: &mut Vec<String>) -> Result<(Timing, Vec<f64>)
         UNDATED => "the loci have no dates, so their youngest tips were taken as simultaneous; if they are not, give --dates".into(),
         anchor => format!(
             "the loci were aligned by their {anchor}; their youngest tips are up to {} {} apart",
-            significant(offsets.iter().copied().fold(0.0, f64::max)),
+            six_digits(offsets.iter().copied().fold(0.0, f64::max)),
             first.unit.as_ref().map_or("units".into(), ToString::to_string)
         ),
     });

@@ -3,6 +3,7 @@
 use super::TreeFile;
 use super::prepare::Preparation;
 use super::sample::{self, Reference};
+use crate::dates::Timing;
 use crate::limits::MAX_KEPT_TIPS;
 use crate::{Error, Genealogy, Input, Options, Result};
 
@@ -24,12 +25,12 @@ pub(super) fn read(
     }
 
     let mut picks = picks.into_iter();
-    let mut first: Option<(Reference, _, _)> = None;
+    let mut first: Option<(Reference, Timing, _)> = None;
     let mut trees = Vec::with_capacity(kept);
     for file in files.iter_mut() {
         file.visit(&mut picks, |raw, name| {
-            if let Some((reference, ..)) = &first {
-                trees.push(preparation.follow(raw, name, reference)?);
+            if let Some((reference, timing, _)) = &first {
+                trees.push(preparation.follow(raw, name, reference, timing.unit.as_ref())?);
             } else {
                 let one = preparation.run(raw, name)?.1?;
                 first = Some((Reference::new(&one.tree), one.timing, one.notices));

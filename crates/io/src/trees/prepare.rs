@@ -8,9 +8,9 @@ use super::raw::RawTree;
 use super::sample::Reference;
 use crate::dates::{DateTable, Evidence, RUN_FIRST, Timing};
 use crate::input::require_exposure;
-use crate::message::{quote, significant};
+use crate::message::{quote, six_digits};
 use crate::names::repeated;
-use crate::{Error, Options, Result, Shape, Source, TipFilter, list_names};
+use crate::{Error, Options, Result, Shape, Source, TimeUnit, TipFilter, list_names};
 
 /// The options, with the files that they name read once for all trees.
 pub(super) struct Preparation<'a> {
@@ -24,6 +24,8 @@ pub(super) struct Preparation<'a> {
 pub(super) struct Prepared {
     pub(super) tree: Tree,
     pub(super) timing: Timing,
+    /// If tips were dropped, the age in the whole tree of the youngest that is left.
+    pub(super) pruned: Option<f64>,
     pub(super) notices: Vec<String>,
 }
 
@@ -41,6 +43,13 @@ struct Built {
 impl Built {
     fn kept(&self) -> &Tree {
         self.pruned.as_ref().unwrap_or(&self.whole)
+    }
+
+    /// The age, in the whole tree, of the youngest tip that is kept.
+    fn youngest_kept(&self) -> f64 {
+        let kept = self.whole.tips().filter(|&tip| !self.dropped[tip]);
+        kept.map(|tip| self.whole.age(tip))
+            .fold(f64::INFINITY, f64::min)
     }
 
     fn into_tree(self) -> Tree {
@@ -86,6 +95,7 @@ impl<'a> Preparation<'a> {
             notices.push(format!("several tips have the same name: {twice}"));
         }
         let timing = self.timing(&built, name, &mut notices);
+        let pruned = built.pruned.is_some().then(|| built.youngest_kept());
         let tree = built.into_tree();
         let verdict = timing.and_then(|timing| {
             let shortest = check_branches(&tree, name)?;
@@ -93,12 +103,13 @@ impl<'a> Preparation<'a> {
                 notices.push(format!(
                     "negative branches: {}, down to {}; their nodes keep the times that the file gives them",
                     shape.negative_branches,
-                    significant(shortest)
+                    six_digits(shortest)
                 ));
             }
             Ok(Prepared {
                 tree,
                 timing,
+                pruned,
                 notices,
             })
         });
@@ -111,13 +122,20 @@ impl<'a> Preparation<'a> {
         raw: RawTree,
         name: &str,
         first: &Reference,
+        unit: Option<&TimeUnit>,
     ) -> Result<(Tree, f64)> {
         let built = self.build(raw, name)?;
         let placement = first.place(built.kept());
         let placement = placement.map_err(|reason| Error::refused(name, reason))?;
         // Tips that are where the first tree has them agree with the dates as well as they did there.
-        if !placement.is_exact {
-            self.timing(&built, name, &mut Vec::new())?;
+        if !placement.is_exact
+            && let Some((own, first)) = self.timing(&built, name, &mut Vec::new())?.unit.zip(unit)
+            && own != *first
+        {
+            let reason = format!(
+                "this tree is in {own}, but the first is in {first}; write all the trees in one unit of time"
+            );
+            return Err(Error::refused(name, reason));
         }
         let tree = built.into_tree();
         check_branches(&tree, name)?;
@@ -195,9 +213,7 @@ impl<'a> Preparation<'a> {
                 ),
             ));
         }
-        let kept = tree.tips().filter(|&tip| !dropped[tip]);
-        let youngest = kept.map(|tip| tree.age(tip)).fold(f64::INFINITY, f64::min);
-        Ok(timing.starting_at(youngest))
+        Ok(timing.starting_at(built.youngest_kept()))
     }
 }
 
@@ -229,8 +245,8 @@ fn check_branches(tree: &Tree, name: &str) -> Result<f64> {
         let reason = format!(
             "the branch above {} has length {}, which goes back over half the root's height ({}); correct it, or summarise the trees with common-ancestor heights",
             tree.describe(worst),
-            significant(length),
-            significant(tree.root_height())
+            six_digits(length),
+            six_digits(tree.root_height())
         );
         return Err(Error::refused(name, reason));
     }

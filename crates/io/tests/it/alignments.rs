@@ -195,3 +195,41 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_last_date_is_that_of_a_dropped_sequence_too() {
+    let text = ">a|2019-06-30\nAC\n>b|2018-06-30\nAC\n>c|2017-06-30\nAC\n>d|2016-06-30\nAC\n";
+    let input = crate::support::read(text, "drop_matching = ['2019']\nlast_date = 2019-06-30");
+    assert_eq!(crate::support::last_day(input), "2018-06-30");
+}
+
+#[test]
+fn only_sampling_dates_are_taken_from_metadata_and_names() {
+    let with_table = |header: &str, rest: &str| {
+        let table = format!("strain,{header}\na,2019,{rest}\nb,2018,{rest}\nc,2017,{rest}\n");
+        crate::support::read_with_file(&named(["a", "b", "c"]), "dates", table)
+    };
+    for (header, rest) in [
+        ("collected,patient age", "40"),
+        ("collection_year,date_submitted", "2021-01-05"),
+        ("sampled,date of birth", "1980-01-05"),
+        ("date,age", "40"),
+    ] {
+        let input = with_table(header, rest).unwrap();
+        let column = header.split(',').next().unwrap();
+        crate::support::assert_notice(&input, &format!("column {column:?}"));
+        assert_eq!(input.calendar.unwrap().last_date(), 2020.0, "{header}");
+    }
+    crate::support::assert_refused(with_table("year,age", "40"), "any of the columns");
+    crate::support::assert_refused(
+        with_table("host_age,sex", "F"),
+        "not named as sampling dates",
+    );
+
+    let twice = named([
+        "a|2019-01-02|2021-09-15",
+        "b|2018-01-02|2021-09-16",
+        "c|2017-01-02|2021-09-17",
+    ]);
+    assert_refused(&twice, &Options::default(), "two dates each");
+}

@@ -65,3 +65,27 @@ fn options_survive_json() {
         (Some(0.5), Some(TimeUnit::Days))
     );
 }
+
+#[test]
+fn a_year_or_a_day_is_never_taken_for_an_age_unawares() {
+    let age = |text, unit, height| {
+        let calendar = Calendar::new(2020.5, unit).unwrap();
+        let origin = TimeOrigin {
+            calendar: Some(&calendar),
+            ..TimeOrigin::default()
+        };
+        time(text)
+            .age(origin, height)
+            .map_err(|error| error.to_string())
+    };
+    assert_eq!(age("1990", TimeUnit::Years, 5.0), Ok(30.5));
+    assert_eq!(age("2022", TimeUnit::Years, 5.0), Ok(-1.5));
+    assert_eq!(age("20150702", TimeUnit::Years, 5.0), Ok(5.0));
+    assert_eq!(age("20000000", TimeUnit::Years, 3e7), Ok(2e7));
+    assert_eq!(age("1900", TimeUnit::Days, 3000.0), Ok(1900.0));
+    assert!(
+        age("2014", TimeUnit::Days, 3000.0)
+            .unwrap_err()
+            .contains("2014CE")
+    );
+}

@@ -99,7 +99,7 @@ fn depths_that_contradict_the_dates_are_refused() {
     }
     assert_refused(
         read(labelled(ISO, 1.0), "time_unit = 'days'"),
-        "proportional",
+        "in years, not days",
     );
 }
 
@@ -165,6 +165,8 @@ fn annotations_come_before_labels() {
 
 #[test]
 fn the_last_date_gives_a_calendar() {
+    assert_eq!(last_day(read(PLAIN, "last_date = 20200630")), "2020-06-30");
+    assert_refused(read(PLAIN, "last_date = 202006"), "202006 is not a date");
     for setting in ["2020-07-20", "'2020-07-20'", "2020.55"] {
         assert_eq!(
             last_day(read(PLAIN, &format!("last_date = {setting}"))),

@@ -5,6 +5,7 @@ mod branches;
 mod calendars;
 mod dates;
 mod formats;
+mod loci;
 mod posterior;
 mod round_trips;
 mod series;

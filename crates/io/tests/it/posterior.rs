@@ -101,3 +101,14 @@ fn trees_of_other_samples_are_refused() {
     let input = read("(a:1,b:1);(a:1,c:1);", POSTERIOR);
     assert_refused(input, "tree 2: posterior trees must be of the same samples");
 }
+
+#[test]
+fn trees_in_different_units_are_refused() {
+    let years = "((a_2019-01-01:1,b_2020-01-01:2):1,c_2018-01-01:1);";
+    let days = "((a_2019-01-01:365,b_2020-01-01:730):365,c_2018-01-01:365);";
+    let both = read(
+        format!("{years}\n{days}"),
+        "trees_are = 'posterior'\nburnin = 0",
+    );
+    assert_refused(both, "in days, but the first is in years");
+}

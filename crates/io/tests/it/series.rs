@@ -36,6 +36,12 @@ fn a_table_reads_the_same_however_it_was_saved() {
 #[test]
 fn a_doubtful_table_is_refused_with_the_cause() {
     for (text, cause) in [
+        ("date,x\n2015-04,1\n201505,2\n", "\"201505\" is not a date"),
+        ("date,x\n2015-04,1\n#N/A,2\n", "line 3"),
+        (
+            "date  rain  heat\n2015  1     20\n2016        21\n",
+            "write NA",
+        ),
         ("when,cases\n2020,1\n", "no column is called"),
         ("year,month,cases\n2020,1,5\n", "several columns hold times"),
         ("date,cases\n01/02/2020,1\n01/03/2020,2\n", "--date-order"),
@@ -52,4 +58,23 @@ fn a_doubtful_table_is_refused_with_the_cause() {
             "{error}"
         );
     }
+}
+
+#[test]
+fn a_year_is_its_middle_unless_it_stands_among_decimal_years() {
+    let ages =
+        |text: &str| Vec::from_iter(read(text).unwrap()[0].points.iter().map(|point| point.0));
+    assert_eq!(ages("year,x\n2015,1\n2016,2\n"), [5.5, 4.5]);
+    assert_eq!(ages("date,x\n2015,1\n2015.5,2\n"), [6.0, 5.5]);
+    assert_eq!(ages("time,x\n2015,1\n2015.5,2\n"), [6.0, 5.5]);
+    assert_eq!(ages("time,x\n0,1\n2000,2\n"), [0.0, 2000.0]);
+}
+
+#[test]
+fn comments_change_nothing() {
+    let commented = "date,x\n2015,1\n# moved to,\"Hill Farm\n#new gauge, same site, same staff\n#2016,9\n2017,2\n";
+    assert_eq!(
+        read(commented).unwrap(),
+        read("date,x\n2015,1\n2017,2\n").unwrap()
+    );
 }

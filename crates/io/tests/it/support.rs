@@ -18,10 +18,14 @@ pub fn inspect(files: &[impl AsRef<[u8]>], options: &Options) -> Result<Inspecti
 }
 
 pub fn read(bytes: impl AsRef<[u8]>, toml: &str) -> Result<Input> {
+    if bytes.as_ref().starts_with(b">") {
+        let mut source = Source::from_bytes("input", bytes.as_ref());
+        return skyshoe_io::inspect_alignment(&mut source, &options(toml))?.verdict;
+    }
     inspect(&[bytes], &options(toml))?.verdict
 }
 
-/// Reads a tree with an option that names a file, which holds `content`.
+/// Reads a tree or a FASTA file with an option that names a file, which holds `content`.
 pub fn read_with_file(tree: &str, option: &str, content: impl AsRef<[u8]>) -> Result<Input> {
     let mut file = NamedTempFile::new().unwrap();
     file.write_all(content.as_ref()).unwrap();

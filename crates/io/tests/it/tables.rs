@@ -172,3 +172,16 @@ fn formulas_stay_text_in_spreadsheets() {
         assert_eq!(spreadsheet_text(text), cell);
     }
 }
+
+#[test]
+fn the_count_column_has_other_names() {
+    for name in ["counts", "N"] {
+        let input = read(
+            format!("time,event,{name}\n0,sample,3\n1,sample,1\n2,coalescence,3\n"),
+            "",
+        );
+        assert!(
+            matches!(input.unwrap().genealogy, Genealogy::Events(events) if events.tips() == 4)
+        );
+    }
+}
