@@ -4,9 +4,7 @@ use anyhow::{Result, ensure};
 use rand::RngExt;
 use rayon::prelude::*;
 use skyshoe::genealogy::{CellCounts, Events, Grid, Piecewise, simulate_events};
-use skyshoe::inference::{
-    Data, Fit, Locus, MODELS, Model, Order, Polytomies, SamplerKind, Settings,
-};
+use skyshoe::inference::{Data, Fit, MODELS, Model, Order, SamplerKind, Settings};
 use skyshoe::priors::{FieldPrior, Level};
 use skyshoe::stats::{Random, Seed};
 use statrs::distribution::{ChiSquared, ContinuousCDF};
@@ -78,7 +76,12 @@ pub fn is_representable(events: &Events, grid: &Grid) -> bool {
 }
 
 /// The times of a genealogy whose size is `ploidy` times Ne; `None` if floating point cannot hold them.
-fn simulate(grid: &Grid, log_ne: &[f64], ploidy: f64, rng: &mut Random) -> Result<Option<Events>> {
+pub fn simulate(
+    grid: &Grid,
+    log_ne: &[f64],
+    ploidy: f64,
+    rng: &mut Random,
+) -> Result<Option<Events>> {
     let samples: Vec<f64> = (0..TIPS)
         .map(|tip| {
             if tip < 10 {
@@ -95,36 +98,6 @@ fn simulate(grid: &Grid, log_ne: &[f64], ploidy: f64, rng: &mut Random) -> Resul
         .collect();
     let events = simulate_events(&samples, &Piecewise::new(grid, &finite)?, rng)?;
     Ok(is_representable(&events, grid).then_some(events))
-}
-
-/// A trial on three loci, one of them a quarter of the size. The four models take turns.
-pub fn loci_trial(seed: Seed) -> Result<Option<(Fit, Vec<Truth>)>> {
-    let rng = &mut seed.rng();
-    let (family, order) = MODELS[rng.random_range(0..MODELS.len())];
-    let settings = Settings {
-        polytomies: Polytomies::Hard,
-        seed: Some(seed.child("fit").value()),
-        ..settings(family, order, 60)
-    };
-    let (grid, prior) = design(&settings)?;
-    let (field, mut loci) = (prior.sample(rng)?, Vec::new());
-    for ploidy in [1.0, 1.0, 0.25] {
-        let Some(events) = simulate(&grid, &field.log_ne, ploidy, rng)? else {
-            return Ok(None);
-        };
-        loci.push(Locus {
-            ploidy,
-            ..events.random_tree(rng).into()
-        });
-    }
-    let truths = vec![
-        ("log_ne_15".into(), field.log_ne[14]),
-        ("global_scale".into(), field.global_scale),
-    ];
-    Ok(Some((
-        Model::new(settings)?.fit(&Data::Loci(loci))?,
-        truths,
-    )))
 }
 
 /// Draws a truth and a data set from it, and fits them; `None` if the data set is discarded.
@@ -208,6 +181,7 @@ pub fn p_values(
 
 /// Fails if any p-value is smaller than chance gives once in a hundred runs.
 pub fn ensure_uniform(p_values: &[f64]) -> Result<()> {
+    ensure!(!p_values.is_empty(), "nothing was calibrated");
     let limit = 0.01 / p_values.len() as f64;
     ensure!(
         p_values.iter().all(|&p| p > limit),
@@ -221,7 +195,7 @@ impl Args {
         let mut all = Vec::new();
         for (prior, order) in MODELS
             .into_iter()
-            .filter(|(prior, order)| prior.name(*order).contains(&self.only))
+            .filter(|(prior, order)| prior.name(*order).contains(&self.only.to_uppercase()))
         {
             let settings = Settings {
                 sampler: self.sampler,

@@ -1,4 +1,4 @@
-//! Each library crate depends only on the layers below it.
+//! Each crate depends only on the layers below it.
 
 use std::process::Command;
 
@@ -8,11 +8,13 @@ use serde_json::Value;
 use crate::workspace::{root, stdout};
 
 /// Each crate, with the crates of this workspace that it may use.
-const LAYERS: [(&str, &[&str]); 10] = [
+const LAYERS: [(&str, &[&str]); 11] = [
     ("stats", &[]),
     ("genealogy", &[]),
     ("priors", &[]),
     ("report", &[]),
+    // The facade's name has no suffix.
+    ("cli", &[""]),
     ("sequence", &["genealogy"]),
     ("samplers", &["priors", "stats"]),
     ("io", &["genealogy", "sequence"]),

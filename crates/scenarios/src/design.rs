@@ -1,6 +1,5 @@
 //! Studies described in TOML.
 
-use std::io::{self, Read};
 use std::path::Path;
 
 use serde::Deserialize;
@@ -80,7 +79,6 @@ impl TryFrom<Vec<f64>> for Bounds {
 }
 
 /// Far more than a design needs; a long curve can go in a table.
-const MAX_BYTES: usize = 4 << 20;
 
 /// The lists that a design crosses, with the keys of `[fit]` that each would overwrite.
 const FACTORS: [(&str, &[&str]); 4] = [
@@ -93,14 +91,7 @@ const FACTORS: [(&str, &[&str]); 4] = [
 impl Study {
     /// Reads and checks a design file. Tables that it names are found relative to it.
     pub fn read(path: &Path) -> Result<Self> {
-        let mut source = Source::open(path)?;
-        let head = source.text()?.take(MAX_BYTES as u64 + 1);
-        let text = io::read_to_string(head).map_err(Error::file("read", path))?;
-        ensure!(
-            text.len() <= MAX_BYTES,
-            "{} is too large to be a design: the limit is 4 MiB",
-            path.display()
-        );
+        let text = Source::open(path)?.settings_text()?;
         Self::from_toml(&text, path.parent().unwrap_or(path))
             .map_err(|error| error.within(path.display()))
     }

@@ -1,6 +1,5 @@
 //! Settings files.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -10,9 +9,6 @@ use skyshoe_io::{Options, Source, Time, TimeOrigin, read_series};
 use toml::Table;
 
 use crate::{Dataset, Error};
-
-/// Far more than any settings need, and less than the tree that someone names by mistake.
-const MAX_BYTES: u64 = 4 << 20;
 
 /// Everything that decides a run but its input files.
 ///
@@ -55,18 +51,7 @@ impl Config {
             path: path.to_owned(),
             problem,
         };
-        let mut bytes = Vec::new();
-        let read = Source::open(path)?
-            .text()?
-            .take(MAX_BYTES)
-            .read_to_end(&mut bytes);
-        if read.map_err(|cause| invalid(cause.to_string()))? as u64 == MAX_BYTES {
-            return Err(invalid(format!(
-                "settings may take at most {} MiB",
-                MAX_BYTES >> 20
-            )));
-        }
-        let mut config = Self::parse(&String::from_utf8_lossy(&bytes)).map_err(invalid)?;
+        let mut config = Self::parse(&Source::open(path)?.settings_text()?).map_err(invalid)?;
         let folder = path.parent().unwrap_or(path);
         config.input = config.input.relative_to(folder);
         for table in [

@@ -115,7 +115,7 @@ fn features(run: &Run) -> String {
     };
     let at = |cell: usize| format!("{:.0} at {:.0}", medians[cell].exp(), when(ages[cell]));
 
-    let draws = 0..fit.draws().chains() * fit.draws().per_chain();
+    let draws = 0..fit.draws().total();
     let mut peaks: Vec<f64> = draws.map(|draw| ages[peak(&fit.log_ne(draw))]).collect();
     peaks.sort_by(f64::total_cmp);
     format!(

@@ -33,6 +33,19 @@ fn a_random_seed_is_recorded_and_nothing_is_replaced_unasked() {
 }
 
 #[test]
+fn force_replaces_only_an_alignment_that_was_simulated() {
+    let sandbox = Sandbox::new();
+    let sequences = "simulate seasonal --out a --force --sites 10 --clock-rate 0.1";
+    sandbox.run(sequences, 0);
+    sandbox.run(sequences, 0);
+    sandbox.run("simulate seasonal --out a --force", 0);
+    sandbox.write("a/ages.tsv", "mine");
+    sandbox.run("simulate seasonal --out a --force", 0);
+    sandbox.refuses(sequences, "ages.tsv is in the way");
+    assert_eq!(sandbox.read("a/ages.tsv"), "mine");
+}
+
+#[test]
 fn a_design_lends_its_scenario_and_seed() {
     let sandbox = Sandbox::new();
     sandbox.write(

@@ -74,7 +74,7 @@ impl Measure for Standard {
         };
         let summaries = fit.summaries();
         let p_eff = fit.p_eff();
-        // A frozen parameter has no diagnostics, and must count as the worst.
+        // A frozen parameter has no diagnostics. It leaves R-hat empty, and makes the ESS 0.
         let max_r_hat = summaries
             .iter()
             .map(|s| s.r_hat.min(f64::INFINITY))

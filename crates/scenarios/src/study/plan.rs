@@ -232,3 +232,37 @@ fn fingerprint(scenario: &Scenario) -> u64 {
 fn hash(text: &str) -> u64 {
     Seed::new(0).child(text).value()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Stored studies hold this text, so a renamed field must not change it.
+    #[test]
+    fn a_design_is_known_by_the_same_words_in_every_release() {
+        let design = "
+            seed = 1
+            replicates = 1
+            windows = [[4, 6]]
+            checks = { draws = 10, windows = [[4, 5]] }
+            shift = { at = 4, by = [0.1], window = [3.5, 6.5] }
+
+            [[scenario]]
+            name = 'outbreak'
+            curve = [[0, 5], [4, 5], [4, 0.5]]
+            tips = 20
+            sampling_end = 8
+            sampling_power = 1
+            sequences = { sites = 100, clock_rate = 0.01 }
+        ";
+        let plan = Plan::new(&Study::from_toml(design, Path::new("")).unwrap());
+        assert_eq!(plan.scenarios[0].fingerprint, 11_800_341_643_339_296_584);
+        let measures = [
+            "Standard",
+            "WindowAccuracy(Window { start: 4.0, end: 6.0 })",
+            "PredictiveChecks { windows: [Window { start: 4.0, end: 5.0 }], draws: 10 }",
+            "ShiftTest { at: 4.0, shifts: [0.1], window: Window { start: 3.5, end: 6.5 } }",
+        ];
+        assert_eq!(plan.measures, measures);
+    }
+}

@@ -341,3 +341,17 @@ fn failed_and_unconverged_fits_keep_their_rows() {
         .collect();
     assert_eq!(counts, [0, 0, 2]);
 }
+
+#[test]
+fn methods_that_differ_only_in_zeta_need_names() {
+    let method = |zeta| {
+        Method::new(Settings {
+            zeta: Some(zeta),
+            ..Settings::default()
+        })
+        .unwrap()
+    };
+    let study = |methods| Study::new(1, 1, vec![Scenario::named("constant").unwrap()], methods);
+    assert!(study(vec![method(0.1), method(0.2)]).is_err());
+    assert!(study(vec![method(0.1), method(0.2).with_name("loose").unwrap()]).is_ok());
+}

@@ -15,7 +15,7 @@ pub use self::tsv::Tsv;
 use crate::Error;
 
 /// Writes one file atomically, in place of any earlier one.
-pub fn write(path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> Result<(), Error> {
+pub(crate) fn write(path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> Result<(), Error> {
     let path = path.as_ref();
     let write = || {
         let mut file = AtomicWriteFile::open(path)?;

@@ -81,13 +81,13 @@ impl Destination {
         let hash = &dataset.provenance.hash;
         let mut resumed = None;
         if let Some(saved) = self.checkpoint()? {
-            self.adopt(&mut settings, hash, &saved.settings, &saved.hash)?;
+            self.adopt(&mut settings, dataset, &saved.settings, &saved.hash)?;
             resumed = Some(saved.checkpoint);
         } else if self.resumes()? {
             let run = Run::open(&self.directory)?;
             self.adopt(
                 &mut settings,
-                hash,
+                dataset,
                 run.fit.settings(),
                 &run.provenance.hash,
             )?;
@@ -151,15 +151,15 @@ impl Destination {
     fn adopt(
         &self,
         settings: &mut Settings,
-        hash: &str,
+        dataset: &Dataset,
         earlier: &Settings,
         earlier_hash: &str,
     ) -> Result<(), Error> {
         settings.seed = settings.seed.or(earlier.seed);
-        // Equal cells are what leaving the spacing out gives an alignment.
-        settings.spacing = settings
-            .spacing
-            .or(earlier.spacing.filter(|&one| one == Spacing::Equal));
+        // Equal cells are what leaving the spacing out gives an alignment, though not always a tree.
+        if matches!(dataset.data, Data::Sequences(_)) && earlier.spacing == Some(Spacing::Equal) {
+            settings.spacing = settings.spacing.or(earlier.spacing);
+        }
         let [now, then] = [settings, earlier].map(|settings| serde_json::json!(settings));
         let changed = then
             .as_object()
@@ -167,7 +167,7 @@ impl Destination {
             .flatten()
             .find(|&(key, value)| now[key] != *value);
         let difference = match changed {
-            _ if hash != earlier_hash => "had other data".into(),
+            _ if dataset.provenance.hash != earlier_hash => "had other data".into(),
             Some((key, serde_json::Value::Null)) => format!("did not set {key}"),
             Some((key, value)) => format!("had {key} = {value}"),
             None => return Ok(()),

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::Error;
 use crate::files::{NewDirectory, Tsv, is_vacant, spare};
 use crate::genealogy::Tree;
-use crate::io::{write_events, write_fasta, write_newick};
+use crate::io::{Source, Table, write_events, write_fasta, write_newick};
 use crate::scenarios::Scenario;
 
 /// The files that [`write_data_set`] may add.
@@ -25,12 +25,25 @@ const TRUTH_STEPS: usize = 2000;
 /// # Errors
 /// If it holds anything else, or one of the `inputs` is among the files to replace.
 pub fn replace_data_set(directory: &Path, inputs: &[&Path]) -> Result<NewDirectory, Error> {
-    let [.., record] = DATA_SET_FILES;
+    let [.., fasta, ages, record] = DATA_SET_FILES;
     if !is_vacant(directory)? && !directory.join(record).is_file() {
         return Err(Error::NotADataSet(directory.to_owned()));
     }
-    spare(inputs, directory, &DATA_SET_FILES)?;
-    NewDirectory::replacing(directory, &DATA_SET_FILES)
+    // Where the earlier data set had no sequences, an alignment is somebody else's.
+    let has_sequences = has_sequences(&directory.join(record));
+    let mut owned = DATA_SET_FILES.to_vec();
+    owned.retain(|name| has_sequences || ![fasta, ages].contains(name));
+    spare(inputs, directory, &owned)?;
+    NewDirectory::replacing(directory, &owned)
+}
+
+fn has_sequences(record: &Path) -> bool {
+    let sites = Source::open(record).and_then(|mut source| {
+        let mut table = Table::read(&mut source)?;
+        let [column] = table.take_columns(["sites"])?;
+        table.numbers(column)
+    });
+    sites.is_ok_and(|sites| sites.iter().any(|&sites| sites > 0.0))
 }
 
 /// Simulates the data set that a study with this `seed` has as this `replicate`, and commits its
@@ -54,8 +67,10 @@ pub fn write_data_set(
         let mut points = scenario.truth(end, TRUTH_STEPS).into_iter();
         points.try_for_each(|(time, size)| table.numbers([time, size])?.end_row())
     })?;
+    let mut sites = 0;
     if let Some(sequencing) = scenario.sequencing() {
         let data = sequencing.simulate(&tree, stream)?;
+        sites = data.alignment().sites();
         directory.write_with(fasta, |file| write_fasta(data.alignment(), file))?;
         directory.write_with(ages, |file| {
             let mut table = Tsv::new(file, ["name", "age"])?;
@@ -64,13 +79,17 @@ pub fn write_data_set(
         })?;
     }
     directory.write_with(record, |file| {
-        Tsv::new(file, ["scenario", "tips", "seed", "replicate", "version"])?
-            .text(scenario.name())?
-            .number(scenario.tips() as f64)?
-            .text(&seed.to_string())?
-            .number(replicate as f64)?
-            .text(crate::VERSION)?
-            .end_row()
+        Tsv::new(
+            file,
+            ["scenario", "tips", "seed", "replicate", "version", "sites"],
+        )?
+        .text(scenario.name())?
+        .number(scenario.tips() as f64)?
+        .text(&seed.to_string())?
+        .number(replicate as f64)?
+        .text(crate::VERSION)?
+        .number(sites as f64)?
+        .end_row()
     })?;
     directory.commit()?;
     Ok(tree)
