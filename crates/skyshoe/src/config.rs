@@ -77,13 +77,19 @@ impl Config {
     /// The settings, with the covariates read and dates turned into ages by the data's calendar.
     pub fn settings_for(&self, dataset: &Dataset) -> Result<Settings, Error> {
         let mut settings = self.settings.clone();
+        let age = |time: &Time| match dataset.age(time)? {
+            age if age < 0.0 => Err(Error::Invalid(format!(
+                "{time} lies after the last sample, where the grid begins; give only earlier times for the cutoff and the boundaries"
+            ))),
+            age => Ok(age),
+        };
         if let Some(cutoff) = &self.times.cutoff {
-            settings.cutoff = Some(dataset.age(cutoff)?);
+            settings.cutoff = Some(age(cutoff)?);
         }
         if let Some(times) = &self.times.boundaries {
             let mut ages = times
                 .iter()
-                .map(|time| dataset.age(time))
+                .map(age)
                 .collect::<Result<Vec<_>, _>>()?;
             // Dates are listed oldest first as a rule, and ages youngest first.
             ages.sort_by(f64::total_cmp);
