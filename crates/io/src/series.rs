@@ -2,7 +2,7 @@
 
 use crate::dates::{Date, LAST_YEAR, Notation, Reading};
 use crate::message::quote;
-use crate::{Calendar, DateOrder, Error, Result, Source, Table};
+use crate::{Calendar, DateOrder, Error, Result, Row, Source, Table};
 
 const DATE_COLUMNS: [&str; 5] = ["date", "dates", "year", "month", "numdate"];
 const AGE_COLUMNS: [&str; 4] = ["age", "ages", "time", "bp"];
@@ -75,6 +75,17 @@ pub fn read_series(source: &mut Source, origin: TimeOrigin<'_>) -> Result<Vec<Se
     };
 
     let series = |column: usize| {
+        let is_words = |row: Row<'_>| {
+            !row.cell(column)
+                .contains(|letter: char| letter.is_ascii_digit())
+        };
+        if table.rows().len() > 1 && table.rows().all(is_words) {
+            let reason = format!(
+                "the column {} has no numbers, but every column beside the times is a series; remove it, or code it as numbers",
+                quote(&header[column])
+            );
+            return Err(Error::refused(table.file(), reason));
+        }
         let values = table.optional_numbers(column)?.into_iter().zip(&ages);
         Ok(Series {
             name: header[column].clone(),
@@ -128,19 +139,16 @@ fn ages_of_dates(table: &Table, column: usize, origin: TimeOrigin<'_>) -> Result
             "{date} is not a date; write 2016-06-20, 2016-06, 2016 or 2016.47"
         )));
     }
-    // Among decimal years, 2015 is how 2015.0 is saved. Elsewhere it is the whole year.
-    let is_decimal = |text: &str| {
-        text.replace(',', ".")
-            .parse()
-            .is_ok_and(|year: f64| year.fract() != 0.0)
-    };
-    let are_decimal = texts.iter().flatten().any(|text| is_decimal(text));
-    let age = |date: &Date| match are_decimal {
-        true => calendar.age(date.value),
-        false => calendar.age(date.earliest.midpoint(date.latest)),
+    // A number without a fraction is a whole year, unless it stands among decimal years.
+    let number = |text: &str| text.replace(',', ".").parse::<f64>().ok();
+    let mut numbers = texts.iter().flatten().filter_map(|text| number(text));
+    let are_decimal = numbers.any(|year| year.fract() != 0.0);
+    let age = |(date, row): (&Date, &Row<'_>)| {
+        let is_year = !are_decimal && number(row.cell(column)) == Some(date.value);
+        calendar.age(date.value + if is_year { 0.5 } else { 0.0 })
     };
     match &readings[..] {
-        [reading] => Ok(reading.dates.iter().flatten().map(age).collect()),
+        [reading] => Ok(reading.dates.iter().flatten().zip(&rows).map(age).collect()),
         _ => {
             let row = (0..rows.len())
                 .find(|&row| readings[0].dates[row] != readings[1].dates[row])

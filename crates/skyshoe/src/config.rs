@@ -87,10 +87,7 @@ impl Config {
             settings.cutoff = Some(age(cutoff)?);
         }
         if let Some(times) = &self.times.boundaries {
-            let mut ages = times
-                .iter()
-                .map(age)
-                .collect::<Result<Vec<_>, _>>()?;
+            let mut ages = times.iter().map(age).collect::<Result<Vec<_>, _>>()?;
             // Dates are listed oldest first as a rule, and ages youngest first.
             ages.sort_by(f64::total_cmp);
             settings.boundaries = Some(ages);

@@ -42,6 +42,10 @@ fn a_doubtful_table_is_refused_with_the_cause() {
             "date  rain  heat\n2015  1     20\n2016        21\n",
             "write NA",
         ),
+        (
+            "date,x,notes\n2015,1,wet\n2016,2,\n",
+            "\"notes\" has no numbers",
+        ),
         ("when,cases\n2020,1\n", "no column is called"),
         ("year,month,cases\n2020,1,5\n", "several columns hold times"),
         ("date,cases\n01/02/2020,1\n01/03/2020,2\n", "--date-order"),
@@ -65,6 +69,7 @@ fn a_year_is_its_middle_unless_it_stands_among_decimal_years() {
     let ages =
         |text: &str| Vec::from_iter(read(text).unwrap()[0].points.iter().map(|point| point.0));
     assert_eq!(ages("year,x\n2015,1\n2016,2\n"), [5.5, 4.5]);
+    assert_eq!(ages("year,x\n2015.0,1\n2016.0,2\n"), [5.5, 4.5]);
     assert_eq!(ages("date,x\n2015,1\n2015.5,2\n"), [6.0, 5.5]);
     assert_eq!(ages("time,x\n2015,1\n2015.5,2\n"), [6.0, 5.5]);
     assert_eq!(ages("time,x\n0,1\n2000,2\n"), [0.0, 2000.0]);
