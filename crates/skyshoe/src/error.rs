@@ -27,7 +27,7 @@ pub enum Error {
     Invalid(String),
     /// Two runs cannot be compared.
     #[error(
-        "{0} and {1} were fitted to different data, so their scores cannot be compared; fit both to the same input, read with the same options"
+        "{0} and {1} were fitted to different data, so their scores cannot be compared; fit both to the same input, in the same order and read with the same options"
     )]
     DifferentData(String, String),
     /// A simulation or a study could not be made or read.

@@ -32,7 +32,7 @@ impl Slices {
         let cells: Vec<usize> = (0..parts.cells())
             .map(|part| grid.cell_of(parts.end(part)))
             .collect();
-        let pooled = ((parts.cells() + SLICES / 2) / SLICES).max(1);
+        let pooled = ((grid.cells() + SLICES / 2) / SLICES).max(1);
         let starts = (0..parts.cells()).step_by(pooled).map(|p| parts.start(p));
         let end = parts.end(parts.cells() - 1);
         let boundaries: Vec<f64> = starts.chain([end]).collect();
@@ -109,7 +109,14 @@ fn split(grid: &Grid, oldest: f64) -> Grid {
     ends.dedup_by(|later, earlier| later <= earlier);
     let parts = (SLICES / (ends.len() - 1)).max(1);
     let mut boundaries = vec![0.0];
-    for cell in ends.windows(2) {
+    for (before, cell) in ends.windows(2).enumerate() {
+        // The last may hold most of the tree, so it is cut as finely as the rest, into up to half as many.
+        let parts = match before + 2 == ends.len() && before > 0 {
+            true => {
+                parts.max(((before * parts) as f64 * (cell[1] / cell[0] - 1.0).min(0.5)) as usize)
+            }
+            false => parts,
+        };
         let step = (cell[1] - cell[0]) / parts as f64;
         boundaries.extend((1..parts).map(|part| cell[0] + part as f64 * step));
         boundaries.push(cell[1]);

@@ -66,6 +66,19 @@ impl Args {
             }
             figure
         } else {
+            let known = |run: &Run| {
+                let scale = run.timescale();
+                [
+                    scale.unit.is_some(),
+                    scale.calendar.is_some(),
+                    scale.youngest_age.is_some(),
+                ]
+            };
+            if runs.iter().any(|run| known(run) != known(&runs[0])) {
+                console::notice(
+                    "only some of the runs have dates or a unit of time, so the curves may not line up; --panels gives each its own axis",
+                );
+            }
             Figure::single(skyshoe::overlay(&labelled, self.cutoff.as_ref())?)
         };
         figure.save(&self.out)?;

@@ -41,6 +41,44 @@ fn the_examples_one_rise_is_found_and_measured() {
 }
 
 #[test]
+fn an_open_cell_is_scanned_within_and_never_taken_for_a_moment() {
+    let sandbox = Sandbox::with_tree();
+    let printed = sandbox
+        .run("fit tree.nwk --out run --seed 1 --cutoff 3", 0)
+        .stdout;
+    assert!(
+        printed.contains("does not fit") && printed.contains("all times earlier than 3"),
+        "{printed}"
+    );
+    assert!(
+        sandbox
+            .run("trends run", 0)
+            .stdout
+            .contains("go back only to 3")
+    );
+}
+
+#[test]
+fn of_two_sure_steps_the_larger_is_named_first() {
+    let sandbox = Sandbox::new();
+    // Each pair waits in proportion to Ne, which changes fiftyfold at age 1 and fivefold at age 2.
+    let mut table = String::from("time,event\n0,sample\n");
+    for (start, size) in [(0.0, 1.0), (1.0, 0.02), (2.0, 0.1)] {
+        for step in 0..300 {
+            let time = start + f64::from(step) / 300.0;
+            table += &format!("{time},sample\n{},coalescence\n", time + size / 400.0);
+        }
+    }
+    sandbox.write("events.csv", &table);
+    sandbox.run("fit events.csv --out run --seed 1 --cells 31 --cutoff 3", 0);
+    let printed = sandbox.run("trends run --span 2", 0).stdout;
+    assert!(
+        printed.contains("is around 1.00 ") && printed.contains("not around 2.00 "),
+        "{printed}"
+    );
+}
+
+#[test]
 fn impossible_requests_are_refused() {
     let sandbox = Sandbox::with_tree();
     sandbox.run("fit tree.nwk --out run --cells 4 --draws 5", 3);

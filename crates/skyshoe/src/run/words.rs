@@ -59,14 +59,18 @@ impl Run {
         else {
             return Vec::new();
         };
-        let midpoints = self.fit.grid().midpoints();
+        let (grid, midpoints) = (self.fit.grid(), self.fit.grid().midpoints());
+        let time = |cell: usize| match grid.end(cell).is_finite() {
+            true => format!("around {}", self.moment(midpoints[cell])),
+            false => format!(
+                "over all times earlier than {}",
+                self.moment(grid.start(cell))
+            ),
+        };
         let when = match latest {
             _ if cells.len() == 1 => "throughout".to_owned(),
             0 => "at the last sample".to_owned(),
-            cell => format!(
-                "around {}, the latest time with two lineages",
-                self.moment(midpoints[cell])
-            ),
+            cell => format!("{}, the latest time with two lineages", time(cell)),
         };
         let unit = self.timescale().unit_name();
         let mut sentences = vec![format!(
@@ -74,13 +78,8 @@ impl Run {
             estimate(&cells[latest], "95% interval ")
         )];
         if cells[highest].lower95 > cells[lowest].upper95 {
-            let [low, high] = [lowest, highest].map(|cell| {
-                format!(
-                    "{} around {}",
-                    estimate(&cells[cell], ""),
-                    self.moment(midpoints[cell])
-                )
-            });
+            let [low, high] = [lowest, highest]
+                .map(|cell| format!("{} {}", estimate(&cells[cell], ""), time(cell)));
             sentences.push(format!(
                 "Its clearest low is {low}, and its clearest high {high}."
             ));

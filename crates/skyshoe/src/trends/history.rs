@@ -104,6 +104,15 @@ impl History {
         })
     }
 
+    /// The mean size of the step in log Ne between a cell and the next later one.
+    pub fn step(&self, cell: usize) -> f64 {
+        let sizes = self
+            .draws
+            .iter()
+            .map(|draw| (draw[cell] - draw[cell - 1]).abs());
+        sizes.sum::<f64>() / self.draws.len() as f64
+    }
+
     /// The change from cell `earlier` to cell `later`. A step of `abrupt` in log Ne is abrupt.
     pub fn change(&self, later: usize, earlier: usize, abrupt: f64) -> Change {
         let (start, end) = (self.midpoints[later], self.midpoints[earlier]);

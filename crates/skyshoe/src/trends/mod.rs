@@ -47,6 +47,9 @@ pub struct Trends<'a> {
     peak: Peak,
     windows: Vec<Change>,
     through_time: Vec<(f64, Change)>,
+    /// Those of these where an abrupt change is more likely than not: the largest steps first, and
+    /// none that overlaps a larger.
+    abrupt: Vec<(f64, Change)>,
 }
 
 impl<'a> Trends<'a> {
@@ -95,15 +98,34 @@ impl<'a> Trends<'a> {
                 (cell + span - 1).min(last),
             )
         };
-        let through_time = (first + 1..=last)
+        let through_time: Vec<(f64, Change)> = (first + 1..=last)
             .map(|cell| (grid.start(cell), around(cell)))
             .collect();
+
+        // Every period that holds a sure step has probability 1, so only the steps' sizes can rank them.
+        let likely = (first + 1..)
+            .zip(&through_time)
+            .filter(|(_, (_, change))| change.p_abrupt >= 0.5);
+        let mut likely: Vec<_> = likely
+            .map(|(cell, &around)| (history.step(cell), around))
+            .collect();
+        likely.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut abrupt: Vec<(f64, Change)> = Vec::new();
+        for (_, (age, change)) in likely {
+            if abrupt
+                .iter()
+                .all(|(_, larger)| change.end <= larger.start || larger.end <= change.start)
+            {
+                abrupt.push((age, change));
+            }
+        }
         Ok(Self {
             run,
             options: options.clone(),
             peak,
             windows,
             through_time,
+            abrupt,
         })
     }
 

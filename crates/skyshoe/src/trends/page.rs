@@ -4,8 +4,11 @@ use skyshoe_report::{Figure, Page, SeriesPlot, significant};
 
 use super::{Change, Estimate, Trends};
 
+/// How many abrupt changes are named after the largest.
+const OTHER_CHANGES: usize = 4;
+
 impl Trends<'_> {
-    /// The peak, the likeliest abrupt change and then each window, a sentence or two an item.
+    /// The peak, any abrupt changes and then each window, a sentence or two an item.
     pub fn describe(&self) -> Vec<String> {
         let windows = self
             .windows
@@ -14,6 +17,7 @@ impl Trends<'_> {
         [self.describe_peak(), self.describe_abrupt()]
             .into_iter()
             .chain(windows)
+            .chain(self.describe_reach())
             .collect()
     }
 
@@ -90,21 +94,41 @@ impl Trends<'_> {
     }
 
     fn describe_abrupt(&self) -> String {
-        let changes = self.through_time.iter().map(|(_, change)| change);
         let fold = self.options.abrupt_fold;
-        match changes
-            .max_by(|a, b| a.p_abrupt.total_cmp(&b.p_abrupt))
-            .filter(|change| change.p_abrupt >= 0.5)
-        {
-            Some(change) => format!(
-                "An abrupt change, of {fold}-fold or more between adjacent cells, is likeliest from {}, with probability {}.",
-                self.period(change),
-                chance(change.p_abrupt),
-            ),
-            None => format!(
+        let Some(((age, change), others)) = self.abrupt.split_first() else {
+            return format!(
                 "In no period is an abrupt change, of {fold}-fold or more between adjacent cells, more likely than not."
-            ),
+            );
+        };
+        let mut text = format!(
+            "The largest abrupt change, of {fold}-fold or more between adjacent cells, is around {}; the probability of one from {} is {}.",
+            self.run.moment(*age),
+            self.period(change),
+            chance(change.p_abrupt),
+        );
+        if !others.is_empty() {
+            let named = others.iter().take(OTHER_CHANGES);
+            let named: Vec<String> = named.map(|(age, _)| self.run.moment(*age)).collect();
+            let more = if others.len() > OTHER_CHANGES {
+                "; and elsewhere"
+            } else {
+                ""
+            };
+            text += &format!(
+                " Smaller ones are more likely than not around {}{more}.",
+                named.join("; ")
+            );
         }
+        text
+    }
+
+    /// What the other sentences leave out, if the grid stops short of the data.
+    fn describe_reach(&self) -> Option<String> {
+        let (fit, last) = (self.run.fit(), self.run.fit().grid().cells() - 1);
+        (fit.grid().is_open() && fit.counts().coalescences[last] >= 1.0).then(|| {
+            let cutoff = self.run.moment(fit.grid().start(last));
+            format!("These trends go back only to {cutoff}, as all earlier times share one cell.")
+        })
     }
 
     fn describe_change(&self, change: &Change) -> String {

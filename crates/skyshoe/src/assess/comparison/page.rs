@@ -18,8 +18,8 @@ const EVIDENCE_NOTE: &str = "Log marginal likelihoods, and the probabilities tha
     models were equally probable beforehand, with Monte Carlo errors. Unlike WAIC and LOO, they \
     depend strongly on zeta and the prior on the level.";
 const CHECKS_NOTE: &str = "The scan fails a model at p = 0.05 or below. For the other checks, \
-    p is the share of replicates at or above the observed value: near 0.5 is adequate, and near \
-    either 0 or 1 is not.";
+    p is the share of replicates above the observed value, with ties as half: near 0.5 is adequate, \
+    and near either 0 or 1 is not.";
 const CAPTION: &str = "A column for each run: its estimate above the scan's strip, then observed \
     against replicated values for the overall nll and for each check on a window.";
 
@@ -74,7 +74,7 @@ impl<'a> Comparison<'a> {
         Some(Table::new(header).rows(rows))
     }
 
-    /// The p-value of the scan and of each check, with a column for each run.
+    /// The p-value of the scan and the mid-p of each check, with a column for each run.
     pub fn checks_table(&self) -> Table {
         let row = |name: String, p_value: &dyn Fn(&Assessment) -> Option<f64>| {
             let cells = self.assessments.iter().map(p_value);
@@ -85,7 +85,7 @@ impl<'a> Comparison<'a> {
         let checks = self.titles().into_iter().map(|name| {
             let named = |check: &&Check| title(check) == name;
             row(name.clone(), &|each| {
-                Some(each.checks().iter().find(named)?.p_value())
+                Some(each.checks().iter().find(named)?.mid_p())
             })
         });
         let header = ["p-value"].iter().chain(&self.labels).copied();
@@ -114,6 +114,15 @@ impl<'a> Comparison<'a> {
             self.labels_where(|run| Some(run.fit().grid()) != grid),
             "The cells differ from the first run's in ",
             ", so the scores compare grids as well as priors. --cells, --cutoff or --spacing makes them alike.",
+        );
+        let timescale = self
+            .assessments
+            .first()
+            .map(|first| first.run().timescale());
+        about(
+            self.labels_where(|run| Some(run.timescale()) != timescale),
+            "The calendar or the unit of time differs from the first run's in ",
+            ", so a date stands for other ages there.",
         );
         let ranked = self.ranked().unwrap_or_default();
         let standing_where = |test: fn(&Standing) -> bool| {
