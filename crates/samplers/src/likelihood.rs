@@ -68,6 +68,11 @@ impl Likelihood {
 
     /// A finite estimate of θ in every cell, from the cell and as few neighbours as will do.
     pub(crate) fn rough_estimate(&self) -> Vec<f64> {
+        (0..self.cells()).map(self.estimator(0.0)).collect()
+    }
+
+    /// Estimates θ in a cell together with enough neighbours to outnumber its events so many times.
+    pub(crate) fn estimator(&self, outnumbering: f64) -> impl Fn(usize) -> f64 {
         // Summing from the old end, where exposure is least, keeps small cells from being rounded away.
         let totals = |values: &[f64]| {
             let mut totals = vec![0.0; values.len() + 1];
@@ -77,7 +82,8 @@ impl Likelihood {
             totals
         };
         let (events, exposure) = (totals(&self.events), totals(&self.exposure));
-        let estimate = |cell: usize| {
+        move |cell: usize| {
+            let enough = EVENTS_PER_ESTIMATE + outnumbering * self.events[cell];
             let mut radius = 0;
             loop {
                 let (from, to) = (
@@ -88,12 +94,11 @@ impl Likelihood {
                     events[from] - events[to],
                     (exposure[from] - exposure[to]).max(self.exposure[cell]),
                 );
-                if (count >= EVENTS_PER_ESTIMATE && exposed > 0.0) || to - from == self.cells() {
+                if (count >= enough && exposed > 0.0) || to - from == self.cells() {
                     return (exposed / count).ln();
                 }
                 radius += 1 + radius / 2;
             }
-        };
-        (0..self.cells()).map(estimate).collect()
+        }
     }
 }

@@ -11,6 +11,7 @@ mod mixtures;
 mod rescale;
 mod sites;
 mod smoother;
+mod spikes;
 mod state;
 mod state_space;
 mod term;

@@ -24,7 +24,8 @@ use crate::simd::{LaneRandom, Lanes, LogProduct, splat};
 pub(super) enum Kind {
     /// Fitted sites in every cell.
     Fitted,
-    /// Flat sites in the empty cells, and mixtures in all that have few events, whatever warm-up saw of them.
+    /// Flat sites in the empty cells, [bridges](bridge) in the contested ones, and mixtures in all others
+    /// that have few events, whatever warm-up saw of them.
     Flat,
     /// Mixtures in the loosely determined cells, with one for each block of empty ones.
     Pooled,
@@ -33,6 +34,13 @@ pub(super) enum Kind {
 /// The number of kinds.
 pub(super) const KINDS: usize = 3;
 
+/// A cell is contested if its neighbours' size costs it this much log-likelihood: enough to tempt the
+/// prior to let it differ, and not so much as to settle that.
+const CONTESTED: Range<f64> = 3.0..40.0;
+
+/// Those neighbours hold this many times its events.
+const OUTNUMBERING: f64 = 5.0;
+
 pub(super) struct Sites<S: Simd> {
     /// Fitted sites; flat in the cells that a mixture stands for, or that have no site.
     fixed: Vec<Site<S>>,
@@ -40,6 +48,8 @@ pub(super) struct Sites<S: Simd> {
     mixtures: Vec<(usize, Mixture)>,
     /// The fixed sites, and the components last drawn.
     pub current: Vec<Site<S>>,
+    /// The cells that have a [`bridge`].
+    pub contested: Vec<usize>,
 }
 
 impl<S: Simd> Sites<S> {
@@ -56,13 +66,19 @@ impl<S: Simd> Sites<S> {
         // Tempered counts are fractions, and a small one is as good as none.
         let empty = |&cell: &usize| loose(cell) && events[cell] < 0.5;
         let mut fixed = vec![Site::new(simd, 0.0, 0.0); events.len()];
-        let mut mixtures = Vec::new();
+        let (mut mixtures, mut contested) = (Vec::new(), Vec::new());
+        let background = (kind == Kind::Flat).then(|| likelihood.estimator(OUTNUMBERING));
         let mut cell = 0;
         while cell < events.len() {
-            if kind == Kind::Flat && empty(&cell) {
-                fixed[cell] = Site::new(simd, 0.0, -events[cell]);
-                cell += 1;
-                continue;
+            if let Some(background) = &background {
+                let bridge = bridge(simd, events[cell], exposure[cell], || background(cell));
+                contested.extend(bridge.map(|_| cell));
+                let flat = empty(&cell).then(|| Site::new(simd, 0.0, -events[cell]));
+                if let Some(site) = flat.or(bridge) {
+                    fixed[cell] = site;
+                    cell += 1;
+                    continue;
+                }
             }
             let run = (cell..events.len()).take_while(empty).count().max(1);
             for block in blocks(cell..cell + run) {
@@ -83,6 +99,7 @@ impl<S: Simd> Sites<S> {
             current: fixed.clone(),
             fixed,
             mixtures,
+            contested,
         }
     }
 
@@ -113,6 +130,28 @@ impl<S: Simd> Sites<S> {
         }
         total + sums.ln()
     }
+}
+
+/// For a contested cell, the site that is exact both at its own best size and at its neighbours'.
+///
+/// The posterior may have a mode at each. A site fitted at one is far out at the other, and hides it.
+fn bridge<S: Simd>(
+    simd: S,
+    events: f64,
+    exposure: f64,
+    background: impl Fn() -> f64,
+) -> Option<Site<S>> {
+    // Fewer events have a long tail, which only a mixture can follow.
+    if events < 3.0 {
+        return None;
+    }
+    let peak = (exposure / events).ln();
+    let distance = background() - peak;
+    let loss = events * (distance + (-distance).exp_m1());
+    let precision = 2.0 * loss / (distance * distance);
+    CONTESTED
+        .contains(&loss)
+        .then(|| Site::new(simd, precision, precision * peak))
 }
 
 /// Divides a run of empty cells into blocks that double in length towards its middle.

@@ -11,6 +11,7 @@ use super::link::Link;
 use super::local_scales::{self, Context};
 use super::sites::Kind;
 use super::smoother::Smoother;
+use super::spikes::Surroundings;
 use super::state::{State, blend};
 use super::state_space::{Message, Site};
 use super::term::Term;
@@ -29,13 +30,13 @@ pub(super) struct Workspace<S: Simd, M: Message<S>> {
     pub proposal: State<S>,
     pub smoother: Smoother<S, M>,
     pub filters: Vec<M::Filter>,
-    sites: FieldSites<S>,
+    pub sites: FieldSites<S>,
     innovations: Vec<Lanes<S>>,
     // A step of the hyperparameters is tried out in these.
     trial_hyper: Vec<Lanes<S>>,
-    trial_local: Vec<Lanes<S>>,
+    pub trial_local: Vec<Lanes<S>>,
     trial_sites: FieldSites<S>,
-    trial_smoother: Smoother<S, M>,
+    pub trial_smoother: Smoother<S, M>,
 }
 
 impl<S: Simd, M: Message<S>> Workspace<S, M> {
@@ -60,8 +61,8 @@ impl<S: Simd, M: Message<S>> Workspace<S, M> {
 
 /// The product of all the terms' sites, as a function of the field.
 #[derive(Clone)]
-struct FieldSites<S: Simd> {
-    cells: Vec<Site<S>>,
+pub(super) struct FieldSites<S: Simd> {
+    pub cells: Vec<Site<S>>,
     log_constant: Lanes<S>,
 }
 
@@ -184,7 +185,7 @@ impl<S: Simd, M: Message<S>> LaneChains<S, M> {
         log_ratio
     }
 
-    /// The horseshoe's local scales, between two steps of the global scale.
+    /// The horseshoe's local scales, between two steps of the global scale, in an order that reads the same backwards.
     #[inline(always)]
     fn update_scales(&mut self, simd: S, plan: Plan) {
         let global = Plan {
@@ -193,6 +194,12 @@ impl<S: Simd, M: Message<S>> LaneChains<S, M> {
         };
         self.update_hyper(simd, global, 0);
         let steps = self.prior.steps().len();
+        let contested = &self.terms[0].sites(simd, plan.kind).contested;
+        let spike =
+            Surroundings::choose(contested, steps, &mut self.chooser).filter(|_| !M::CARRIES);
+        if let Some(around) = spike {
+            self.toggle_spike(simd, around);
+        }
         let length = (plan.boldness * steps as f64).ceil() as usize;
         let Workspace {
             smoother,
@@ -218,6 +225,9 @@ impl<S: Simd, M: Message<S>> LaneChains<S, M> {
             filters,
             &mut self.random,
         );
+        if let Some(around) = spike {
+            self.toggle_spike(simd, around);
+        }
         self.update_hyper(simd, global, 0);
     }
 

@@ -144,6 +144,36 @@ fn collapsed_is_exact_where_a_jump_could_be_in_either_of_two_places() {
     }
 }
 
+/// One cell's evidence for a dip just balances the cost of its two jumps.
+#[test]
+fn collapsed_passes_between_a_dip_and_none() {
+    let (mut events, mut exposure) = ([1e4; 14], [1e4; 14]);
+    events[10..13].copy_from_slice(&[0.0, 7.0, 0.0]);
+    exposure[10..13].copy_from_slice(&[0.0, 0.1, 0.0]);
+    let (likelihood, midpoints) = (
+        counts(&events, &exposure),
+        Vec::from_iter((0..14).map(f64::from)),
+    );
+    let prior = FieldPrior::new(
+        Family::Hsmrf,
+        Order::First,
+        &midpoints,
+        normal(0.0, 10.0),
+        1e-3,
+    )
+    .unwrap();
+    let run = run(&Collapsed, Target::new(&prior, &likelihood), 10);
+    let dips = run
+        .draws
+        .parameter(11)
+        .mapv(|log_ne| f64::from(log_ne < -1.0))
+        .mean()
+        .unwrap();
+    assert!((0.05..0.95).contains(&dips), "{dips}");
+    let z = Weighted::between(10, 1e-4, 1e-3, 7.0, 0.1).largest_z(&run);
+    assert!(z < LARGEST_Z, "{z:.1} standard errors off");
+}
+
 #[test]
 fn collapsed_is_exact_with_covariates_and_preferential_sampling() {
     let likelihood = counts(&[3.0, 1.0, 0.0, 2.0], &[3.0, 2.5, 1.0, 1.0]);

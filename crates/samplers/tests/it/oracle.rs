@@ -140,6 +140,41 @@ impl Weighted {
         }
     }
 
+    /// HSMRF-1 on equal cells. The first `level` and the last measure log Ne as 0 with variance `noise`.
+    /// Between them, a cell with these `events` and `exposure` has one with no data on each side.
+    pub fn between(level: usize, noise: f64, zeta: f64, events: f64, exposure: f64) -> Self {
+        let mut rng = Seed::new(99).rng();
+        let draw = |_| {
+            // The log of each half-Cauchy scale is drawn from a far wider logistic, and weighted back.
+            let mut weight = 1.0;
+            let [global, a, b, c, d] = [zeta, 1.0, 1.0, 1.0, 1.0].map(|centre| {
+                let u: f64 = rng.random();
+                let log = 3.0 * (u / (1.0 - u)).ln();
+                weight /= log.cosh() * u * (1.0 - u);
+                centre * log.exp()
+            });
+            let mut filtered = noise;
+            for _ in 1..level {
+                let predicted =
+                    filtered + (global * rng.sample(Cauchy::new(0.0, 1.0).unwrap())).powi(2);
+                weight /= (1.0 + predicted / noise).sqrt();
+                filtered = predicted * noise / (predicted + noise);
+            }
+            let young = filtered + (global * a.hypot(b)).powi(2);
+            let old = noise + (global * c.hypot(d)).powi(2);
+            let log_ne =
+                (young * old / (young + old)).sqrt() * rng.sample::<f64, _>(StandardNormal);
+            weight *= (-events * log_ne - exposure * (-log_ne).exp()).exp() / (young + old).sqrt();
+            (vec![log_ne, global], weight.max(0.0))
+        };
+        let (rows, weights) = (0..5 * DRAWS).map(draw).unzip();
+        Self {
+            names: vec![format!("log_ne_{}", level + 2), "global_scale".into()],
+            rows,
+            weights,
+        }
+    }
+
     /// The probability that a column is below a value, and its standard error.
     fn below(&self, column: usize, value: f64) -> (f64, f64) {
         let total: f64 = self.weights.iter().sum();
