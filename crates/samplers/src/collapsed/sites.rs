@@ -73,7 +73,7 @@ impl<S: Simd> Sites<S> {
             if let Some(background) = &background {
                 let bridge = bridge(simd, events[cell], exposure[cell], || background(cell));
                 contested.extend(bridge.map(|_| cell));
-                let flat = empty(&cell).then(|| Site::new(simd, 0.0, -events[cell]));
+                let flat = empty(&cell).then(|| Site::new(simd, 0.0, 0.0));
                 if let Some(site) = flat.or(bridge) {
                     fixed[cell] = site;
                     cell += 1;
