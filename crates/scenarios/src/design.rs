@@ -78,8 +78,6 @@ impl TryFrom<Vec<f64>> for Bounds {
     }
 }
 
-/// Far more than a design needs; a long curve can go in a table.
-
 /// The lists that a design crosses, with the keys of `[fit]` that each would overwrite.
 const FACTORS: [(&str, &[&str]); 4] = [
     ("priors", &["prior"]),
