@@ -171,7 +171,11 @@ pub fn p_values(
             .iter()
             .map(|count| (count - expected).powi(2) / expected)
             .sum());
-        print!(" {} p = {p:.3}", kept[0][truth].0);
+        print!(" {} p = {p:.4}", kept[0][truth].0);
+        // The shape tells the cause: a slope is a bias, and high ends are draws that mix slowly.
+        if p < 0.01 {
+            print!(" {bins:.0?}");
+        }
         p
     };
     let p_values = (0..kept[0].len()).map(p_value).collect();
