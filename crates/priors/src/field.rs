@@ -159,8 +159,8 @@ fn steps(order: Order, midpoints: &[f64]) -> Result<Vec<Step>, Error> {
     let count = midpoints.len() - 1;
     let unit = (midpoints[count] - midpoints[0]) / count as f64;
     let mut previous = 0.0;
-    let steps = midpoints.windows(2).map(|pair| {
-        let length = (pair[1] - pair[0]) / unit;
+    let steps = midpoints.array_windows().map(|[from, to]| {
+        let length = (to - from) / unit;
         let before = std::mem::replace(&mut previous, length);
         match order {
             Order::First => Step {

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use resvg::tiny_skia::{Pixmap, Transform};
-use resvg::usvg::{Options, Tree};
+use resvg::usvg::{FontdbResolver, Options, Resolvers, Tree};
 use svg2pdf::{ConversionOptions, PageOptions};
 
 use crate::Error;
@@ -14,8 +14,24 @@ const PNG_SCALE: f32 = 3.0;
 /// Huge grids of panels are drawn at a lower scale, to bound memory.
 const MOST_PIXELS: f32 = 50e6;
 
+/// The bundled fonts, in the database of a renderer's own `usvg`. The two use different versions of it.
+macro_rules! fonts {
+    ($renderer:ident) => {{
+        let mut fonts = $renderer::usvg::fontdb::Database::new();
+        // The condensed cut is about as wide as the Helvetica that the SVG asks of browsers.
+        fonts.load_font_data(dejavu::sans_condensed::regular().to_vec());
+        fonts.load_font_data(dejavu::sans_condensed::bold().to_vec());
+        fonts.set_sans_serif_family("DejaVu Sans");
+        fonts
+    }};
+}
+
 pub fn png(svg: &str) -> Result<Vec<u8>, Error> {
-    let tree = parse(svg)?;
+    let resolvers = Resolvers {
+        font: &FontdbResolver::new(|| fonts!(resvg)),
+        ..Resolvers::default()
+    };
+    let tree = Tree::from_str(svg, &Options::default(), &resolvers).map_err(failure)?;
     let (width, height) = (tree.size().width(), tree.size().height());
     let scale = PNG_SCALE.min((MOST_PIXELS / (width * height)).sqrt());
     let mut pixmap = Pixmap::new((width * scale) as u32, (height * scale) as u32)
@@ -26,18 +42,13 @@ pub fn png(svg: &str) -> Result<Vec<u8>, Error> {
 }
 
 pub fn pdf(svg: &str) -> Result<Vec<u8>, Error> {
+    let options = svg2pdf::usvg::Options {
+        fontdb: fonts!(svg2pdf).into(),
+        ..Default::default()
+    };
+    let tree = svg2pdf::usvg::Tree::from_str(svg, &options).map_err(failure)?;
     let page = PageOptions { dpi: SCREEN_DPI };
-    svg2pdf::to_pdf(&parse(svg)?, ConversionOptions::default(), page).map_err(failure)
-}
-
-fn parse(svg: &str) -> Result<Tree, Error> {
-    let mut options = Options::default();
-    let fonts = options.fontdb_mut();
-    // The condensed cut is about as wide as the Helvetica that the SVG asks of browsers.
-    fonts.load_font_data(dejavu::sans_condensed::regular().to_vec());
-    fonts.load_font_data(dejavu::sans_condensed::bold().to_vec());
-    fonts.set_sans_serif_family("DejaVu Sans");
-    Tree::from_str(svg, &options).map_err(failure)
+    svg2pdf::to_pdf(&tree, ConversionOptions::default(), page).map_err(failure)
 }
 
 fn failure(cause: impl Display) -> Error {

@@ -65,7 +65,10 @@ impl SiteRates {
                 };
                 let inner = (1..categories).map(|k| share(quantile(k as f64)));
                 let shares: Vec<f64> = [0.0].into_iter().chain(inner).chain([1.0]).collect();
-                shares.windows(2).map(|pair| pair[1] - pair[0]).collect()
+                shares
+                    .array_windows()
+                    .map(|[before, after]| after - before)
+                    .collect()
             }
         };
         let mean = rates.iter().sum::<f64>() / count;

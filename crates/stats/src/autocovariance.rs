@@ -131,9 +131,9 @@ impl Autocovariance for Indicators {
     fn lagged_products(&mut self, lag: usize) -> f64 {
         let pairs = self.length - lag;
         let of_chain = |(words, &mean): (&Vec<u64>, &f64)| {
-            let later = words[lag / 64..]
-                .windows(2)
-                .map(|two| ((u128::from(two[1]) << 64 | u128::from(two[0])) >> (lag % 64)) as u64);
+            let later = words[lag / 64..].array_windows().map(|&[low, high]| {
+                ((u128::from(high) << 64 | u128::from(low)) >> (lag % 64)) as u64
+            });
             let both = words.iter().zip(later).map(|(a, b)| (a & b).count_ones());
             let first = ones_before(words, pairs);
             let second = mean * self.length as f64 - ones_before(words, lag);

@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use approx::assert_abs_diff_eq;
 use skyshoe_checks::{Check, Error, Nll, Pcoal, Posterior, Tmrca, Window};
 use skyshoe_genealogy::{Events, Grid};
@@ -56,5 +58,5 @@ fn unusable_draws_and_values_are_refused() {
     let error = Posterior::new(&grid, &[good]).unwrap_err();
     assert_eq!(error, Error::TooFewDraws(1));
     let error = Check::new("mine", Window::ALL, [(0.0, 1.0), (0.0, f64::NAN)]).unwrap_err();
-    assert!(matches!(error, Error::NotANumber { draw: 2, .. }));
+    assert_matches!(error, Error::NotANumber { draw: 2, .. });
 }

@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::f64::consts::LN_2;
 
 use approx::assert_relative_eq;
@@ -78,9 +79,9 @@ fn ties_and_windows_before_the_first_sample() {
 #[test]
 fn bad_windows_are_refused() {
     let refusal = |start, end| Window::new(start, end).unwrap_err();
-    assert!(matches!(refusal(5.0, 4.0), Error::ReversedWindow { .. }));
-    assert!(matches!(refusal(4.0, 4.0), Error::EmptyWindow { .. }));
-    assert!(matches!(refusal(4.0, -1.0), Error::EmptyWindow { .. }));
+    assert_matches!(refusal(5.0, 4.0), Error::ReversedWindow { .. });
+    assert_matches!(refusal(4.0, 4.0), Error::EmptyWindow { .. });
+    assert_matches!(refusal(4.0, -1.0), Error::EmptyWindow { .. });
     assert_eq!(refusal(-1.0, 4.0), Error::WindowStart(-1.0));
 }
 

@@ -15,7 +15,7 @@ fn covariates_and_sampling_add_their_columns_and_reopen() {
         sandbox.run(&format!("{FIT} --covariates rain.csv --sampling-covariates rain.csv --preferential{form} --out {run}"), 0);
         for column in [column, "effect_=<b>rain", "sampling_effect_=<b>rain"] {
             let draws: Vec<f64> = sandbox.column(&format!("{run}/draws.tsv"), column);
-            assert!(draws.windows(2).any(|pair| pair[0] != pair[1]), "{column}");
+            assert!(draws.array_windows().any(|[a, b]| a != b), "{column}");
         }
         assert!(
             !sandbox

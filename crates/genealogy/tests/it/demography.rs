@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use approx::assert_relative_eq;
 use proptest::prelude::*;
 use skyshoe_genealogy::{
@@ -82,10 +84,10 @@ fn invalid_curves_are_refused_with_the_time() {
     assert!(Constant::new(0.0).is_err());
     assert!(Exponential::new(1.0, f64::NAN).is_err());
     assert!(Piecewise::new(&grid, &[0.0]).is_err());
-    assert!(matches!(
+    assert_matches!(
         Piecewise::new(&grid, &[0.0, f64::NAN]),
         Err(Error::Size { time: 1.0, .. })
-    ));
+    );
     assert!(LogLinear::new(&[]).is_err());
     assert!(LogLinear::new(&[(2.0, 1.0), (1.0, 1.0)]).is_err());
     let negative = LogLinear::new(&[(0.0, 1.0), (2.0, -1.0)]);
@@ -103,7 +105,7 @@ fn invalid_curves_are_refused_with_the_time() {
             1.0
         }
     });
-    assert!(matches!(dips, Err(Error::Size { time: 2.0, .. })));
+    assert_matches!(dips, Err(Error::Size { time: 2.0, .. }));
     let noise = Smooth::new(1.0, |time| 2.0 + (1e12 * time).sin());
     assert!(noise.unwrap_err().to_string().contains("too often"));
 }

@@ -21,8 +21,9 @@ impl Warp {
     ///
     /// The first must stay where it is. Younger ages stay too, and those beyond the last move with it.
     pub fn new(from: &[f64], to: &[f64]) -> Self {
-        let spans = from.windows(2).zip(to.windows(2));
-        let slopes = spans.map(|(old, new)| (new[1] - new[0]) / (old[1] - old[0]));
+        let spans = from.array_windows().zip(to.array_windows());
+        let slopes =
+            spans.map(|([start, end], [new_start, new_end])| (new_end - new_start) / (end - start));
         let piece = |((&from, &to), slope): ((_, _), f64)| Piece {
             from,
             to,

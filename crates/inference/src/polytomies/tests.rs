@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use proptest::prelude::*;
 use rand_distr::StandardNormal;
 use skyshoe_genealogy::{Grid, Tree};
@@ -207,7 +209,7 @@ fn a_resolved_tree_is_fitted_exactly_as_its_times_are() {
     let from_tree = fit(resolved.to_tree(&[]).unwrap(), Settings::default());
     let from_times = fit(resolved.events().unwrap(), Settings::default());
     assert_eq!(from_tree.draws(), from_times.draws());
-    assert!(matches!(from_tree.genealogies(), Genealogies::Fixed(_)));
+    assert_matches!(from_tree.genealogies(), Genealogies::Fixed(_));
 }
 
 #[test]

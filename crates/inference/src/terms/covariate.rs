@@ -81,10 +81,10 @@ impl Covariate {
         }
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
         points.dedup();
-        if let Some(pair) = points.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+        if let Some([(age, first), (_, second)]) = points.array_windows().find(|[a, b]| a.0 == b.0)
+        {
             return refuse(format!(
-                "is both {} and {} at age {}; give one value for each time",
-                pair[0].1, pair[1].1, pair[0].0
+                "is both {first} and {second} at age {age}; give one value for each time"
             ));
         }
         if points.len() < 2 {
@@ -138,8 +138,8 @@ impl Covariate {
         ]
         .concat();
         let areas = corners
-            .windows(2)
-            .map(|pair| 0.5 * (pair[0].1 + pair[1].1) * (pair[1].0 - pair[0].0));
+            .array_windows()
+            .map(|[(from, first), (to, second)]| 0.5 * (first + second) * (to - from));
         areas.sum::<f64>() / (end - start)
     }
 

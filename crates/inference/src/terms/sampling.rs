@@ -62,7 +62,10 @@ impl SamplingTimes {
         inside
             .iter()
             .for_each(|&age| counts[grid.cell_of(age)] += 1.0);
-        let waits: Vec<f64> = samples.windows(2).map(|pair| pair[1] - pair[0]).collect();
+        let waits: Vec<f64> = samples
+            .array_windows()
+            .map(|[before, after]| after - before)
+            .collect();
         refuse_coarse_dates(&inside, &durations)?;
         let zeta = (settings.term_priors.sampling_zeta)
             .unwrap_or_else(|| calibrate_zeta(&waits, cells, settings.order));
@@ -141,8 +144,8 @@ fn refuse_coarse_dates(sorted: &[f64], durations: &[f64]) -> Result<()> {
     // Ages computed from a tree's branch lengths differ a little even where the dates are equal.
     let rounding = 1e-3 * widest / sorted.len() as f64;
     let mut gaps: Vec<f64> = sorted
-        .windows(2)
-        .map(|pair| pair[1] - pair[0])
+        .array_windows()
+        .map(|[before, after]| after - before)
         .filter(|&gap| gap > rounding)
         .collect();
     gaps.sort_by(f64::total_cmp);

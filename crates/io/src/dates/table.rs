@@ -41,8 +41,9 @@ impl DateTable {
             let fits = row.len() == 2 || (row.len() > 2 && widest != Some(2));
             fits && !is_data && row.iter().any(|cell| date_word(cell).is_some())
         };
-        let above_data = (top.windows(2)).find(|pair| names_dates(&pair[0]) && has_value(&pair[1]));
-        let header = above_data.map(|pair| &pair[0]);
+        let above_data =
+            (top.array_windows()).find(|[row, next]| names_dates(row) && has_value(next));
+        let header = above_data.map(|[row, _]| row);
         if let Some(header) = header.or_else(|| top.iter().find(|row| names_dates(row))) {
             table.take_header(|row| row == header)?;
         }

@@ -14,7 +14,7 @@ impl Separator {
     pub(super) fn of(text: &str) -> Self {
         let sample = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
         // Ties go to the last: commas also occur within cells, as decimal marks.
-        let marks = [b',', b';', b'\t'].map(|mark| (Self(mark), Self(mark).regularity(sample)));
+        let marks = b",;\t".map(|mark| (Self(mark), Self(mark).regularity(sample)));
         let best = marks.into_iter().max_by_key(|&(_, rows)| rows);
         match best {
             // Names and titles often hold spaces, so spaces must win by a wide margin.

@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use skyshoe_io::{Genealogy, spreadsheet_text};
 
 use crate::support::*;
@@ -155,7 +157,7 @@ fn impossible_event_tables_are_refused() {
 fn event_times_count_from_the_youngest_sample() {
     let input = read("event,time\nsample,10\nsample,11\ncoalescence,13\n", "").unwrap();
     assert_eq!(input.youngest_age, Some(10.0));
-    assert!(matches!(input.genealogy, Genealogy::Events(events) if events.root_height() == 3.0));
+    assert_matches!(input.genealogy, Genealogy::Events(events) if events.root_height() == 3.0);
 }
 
 #[test]

@@ -11,9 +11,9 @@ const SPACING: f64 = 36.0;
 
 /// Whether the labels can stand side by side along `length` pixels.
 pub fn fit(ticks: &[Tick], extent: Extent, length: f64) -> bool {
-    ticks.windows(2).all(|pair| {
-        let distance = (pair[1].value - pair[0].value).abs() / extent.span() * length;
-        let labels = (text_width(&pair[0].label) + text_width(&pair[1].label)) / 2.0;
+    ticks.array_windows().all(|[tick, next]| {
+        let distance = (next.value - tick.value).abs() / extent.span() * length;
+        let labels = (text_width(&tick.label) + text_width(&next.label)) / 2.0;
         distance >= SPACING.max(length / 11.0).max(labels + 10.0)
     })
 }

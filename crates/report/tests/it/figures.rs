@@ -125,7 +125,7 @@ proptest! {
         dated: bool,
     ) {
         let time = if dated { TimeAxis::calendar(values[0]) } else { TimeAxis::ages() };
-        let cells = values.chunks_exact(4).map(|v| cell(v[0], v[1], v[2], v[3]));
+        let cells = values.as_chunks().0.iter().map(|&[a, b, c, d]| cell(a, b, c, d));
         let trajectory = TrajectoryPlot::new(time)
             .curve(Curve::new(&label, cells))
             .truth([(values[0], values[1]), (values[2], values[3])])

@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::fs;
 
 use skyshoe_report::{Error, Figure, TimeAxis};
@@ -13,7 +14,7 @@ fn the_extension_chooses_the_format() {
     assert_eq!(fs::read_to_string(path).unwrap(), figure.to_svg());
 
     let refused = figure.save(directory.path().join("figure.jpg"));
-    assert!(matches!(refused, Err(Error::UnknownFormat(_))));
+    assert_matches!(refused, Err(Error::UnknownFormat(_)));
     assert_eq!(fs::read_dir(&directory).unwrap().count(), 1);
 }
 

@@ -1,5 +1,7 @@
 //! The runner, and what samplers promise beyond their distribution.
 
+use std::assert_matches;
+
 use proptest::{prelude::*, test_runner::RngSeed};
 use skyshoe_priors::{Family, FieldPrior, Level, MODELS, Order};
 use skyshoe_samplers::{
@@ -163,12 +165,12 @@ fn restored_chains_go_on_as_the_saved_ones_do() {
 
 #[test]
 fn impossible_requests_are_refused() {
-    assert!(matches!(
+    assert_matches!(
         Likelihood::new(vec![1.0], vec![0.0]),
         Err(Error::Cell { cell: 1, .. })
-    ));
+    );
     assert_eq!(Likelihood::new(vec![0.0], vec![1.0]), Err(Error::NoEvents));
-    assert!(matches!(
+    assert_matches!(
         run(
             &Collapsed,
             Schedule {
@@ -177,8 +179,8 @@ fn impossible_requests_are_refused() {
             }
         ),
         Err(Error::Schedule { .. })
-    ));
-    assert!(matches!(
+    );
+    assert_matches!(
         run(
             &Collapsed,
             Schedule {
@@ -188,7 +190,7 @@ fn impossible_requests_are_refused() {
             }
         ),
         Err(Error::TooLarge { .. })
-    ));
+    );
 
     let rain = Covariate {
         name: "rain".into(),
@@ -204,7 +206,7 @@ fn impossible_requests_are_refused() {
         Target::new(&prior, &likelihood)
             .with(&extensions)
             .start(&Elliptical, &[Seed::new(1)], 0);
-    assert!(matches!(started, Err(Error::NoExtensions(_))));
+    assert_matches!(started.err(), Some(Error::NoExtensions(_)));
 }
 
 proptest! {

@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
@@ -154,10 +155,7 @@ fn a_grown_design_keeps_its_rows_when_asked_to() {
             .replace("['gmrf'", "['skygrid', 'gmrf'")
             .replace("replicates = 4", "replicates = 5"),
     );
-    assert!(matches!(
-        grown.prepare(directory.path()),
-        Err(Error::Grown(_))
-    ));
+    assert_matches!(grown.prepare(directory.path()), Err(Error::Grown(_)));
     grown.extend(directory.path()).unwrap();
     assert_eq!(
         Results::open(directory.path()).unwrap().progress().finished,

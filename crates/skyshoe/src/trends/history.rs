@@ -122,8 +122,8 @@ impl History {
             .map(|draw| (draw[later] - draw[earlier]) / (end - start));
         let jumps = |draw: &Vec<f64>| {
             draw[later..=earlier]
-                .windows(2)
-                .any(|pair| (pair[0] - pair[1]).abs() >= abrupt)
+                .array_windows()
+                .any(|[young, old]| (young - old).abs() >= abrupt)
         };
         Change {
             start,

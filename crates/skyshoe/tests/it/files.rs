@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::collections::BTreeMap;
 use std::fs;
 use std::io;
@@ -42,7 +43,7 @@ fn a_new_directory_appears_only_when_committed() {
     assert_eq!(listing(&target), ["a=new"]);
     assert_eq!(listing(&root.path().join("deep")), ["run="]);
     for taken in [target.join("a"), target] {
-        assert!(matches!(NewDirectory::create(taken), Err(Error::Exists(_))));
+        assert_matches!(NewDirectory::create(taken), Err(Error::Exists(_)));
     }
 }
 

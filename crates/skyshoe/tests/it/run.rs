@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::fs;
 
 use skyshoe::inference::{Covariate, Explains, Model, Preferential, Settings};
@@ -74,17 +75,17 @@ fn damage_to_any_file_is_named() {
         directory.path().join("draws.tsv"),
     )
     .unwrap();
-    assert!(matches!(Run::open(&directory), Err(Error::Damaged { .. })));
+    assert_matches!(Run::open(&directory), Err(Error::Damaged { .. }));
 
     fs::write(
         other.path().join("summary.json"),
         r#"{"program": "skyshoe", "format_version": 2}"#,
     )
     .unwrap();
-    assert!(matches!(
+    assert_matches!(
         Run::open(&other),
         Err(Error::FormatVersion { version: 2, .. })
-    ));
+    );
 }
 
 #[test]

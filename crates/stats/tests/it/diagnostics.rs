@@ -1,3 +1,5 @@
+use std::assert_matches;
+
 use ndarray::{Array2, Array3, array};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -67,7 +69,7 @@ fn draws_are_validated_and_made_contiguous() {
     assert_eq!(draws.summaries()[draws.position("b").unwrap()].mean, 12.0);
 
     let two = || Array3::zeros((2, 1, 1));
-    assert!(matches!(new(&["a"], two()), Err(Error::NameCount { .. })));
+    assert_matches!(new(&["a"], two()), Err(Error::NameCount { .. }));
     assert_eq!(
         new(&["a", "a"], two()),
         Err(Error::DuplicateName("a".into()))

@@ -26,11 +26,8 @@ impl<'a> Comparison<'a> {
     /// # Errors
     /// If the runs are not all on the same data, or as [`Assessment::new`].
     pub fn new(runs: &[(&'a str, &'a Run)], options: &CheckOptions) -> Result<Self, Error> {
-        if let Some(pair) = runs
-            .windows(2)
-            .find(|pair| !same_data(pair[0].1, pair[1].1))
-        {
-            return Err(Error::DifferentData(pair[0].0.into(), pair[1].0.into()));
+        if let Some([a, b]) = runs.array_windows().find(|[a, b]| !same_data(a.1, b.1)) {
+            return Err(Error::DifferentData(a.0.into(), b.0.into()));
         }
         let assessments = runs.iter().map(|(_, run)| Assessment::new(run, options));
         let assessments = assessments.collect::<Result<_, _>>()?;
