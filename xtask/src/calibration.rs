@@ -17,6 +17,9 @@ const TIPS: usize = 60;
 const RANKED: usize = 99;
 const BINS: usize = 10;
 
+/// A p-value below this calls for more data sets.
+const SUSPECT: f64 = 0.001;
+
 /// Simulation-based calibration of the four models
 #[derive(clap::Args)]
 pub struct Args {
@@ -123,7 +126,22 @@ fn trial(settings: &Settings, seed: Seed) -> Result<Option<(Fit, Vec<Truth>)>> {
 }
 
 /// Runs trials, and prints and returns the p-value of a chi-squared test of each truth's ranks.
+///
+/// A suspect result is judged on ten times the trials, the first ones among them. A real fault
+/// grows plainer with more, and a chance one fades.
 pub fn p_values(
+    name: &str,
+    data_sets: usize,
+    trial: impl Fn(Seed) -> Result<Option<(Fit, Vec<Truth>)>> + Sync,
+) -> Result<Vec<f64>> {
+    let first = test_ranks(name, data_sets, &trial)?;
+    match first.iter().any(|&p| p < SUSPECT) {
+        true => test_ranks(name, 10 * data_sets, &trial),
+        false => Ok(first),
+    }
+}
+
+fn test_ranks(
     name: &str,
     data_sets: usize,
     trial: impl Fn(Seed) -> Result<Option<(Fit, Vec<Truth>)>> + Sync,
@@ -173,7 +191,7 @@ pub fn p_values(
             .sum());
         print!(" {} p = {p:.4}", kept[0][truth].0);
         // The shape tells the cause: a slope is a bias, and high ends are draws that mix slowly.
-        if p < 0.01 {
+        if p < SUSPECT {
             print!(" {bins:.0?}");
         }
         p
