@@ -158,15 +158,19 @@ fn refuse_coarse_dates(sorted: &[f64], durations: &[f64]) -> Result<()> {
         )));
     }
     let ties: Vec<&[f64]> = sorted.chunk_by(|a, b| b - a <= rounding).collect();
-    let piles: Vec<usize> = (0..ties.len())
+    let piles: Vec<&[f64]> = (0..ties.len())
         .filter(|&at| is_pile(&ties, at, widest))
-        .map(|at| ties[at].len())
+        .map(|at| ties[at])
         .collect();
-    let piled: usize = piles.iter().sum();
-    if 10 * piled >= sorted.len() {
+    let piled: usize = piles.iter().map(|pile| pile.len()).sum();
+    if let Some(largest) = piles.iter().max_by_key(|pile| pile.len())
+        && 10 * piled >= sorted.len()
+    {
+        let (most, age) = (largest.len(), largest[0]);
         return Err(Error::Settings(format!(
-            "{piled} samples are piled on {} time(s), as when only a year or a month is known, so preferential sampling \
-             would read each pile as a spike of Ne; give those tips finer dates or drop them, use fewer cells, or fit without it",
+            "{piled} samples are piled on {} time(s), {most} of them at age {age:.4}, as when only a year or a month is known \
+             or one isolate is repeated. Preferential sampling would read each pile as a spike of Ne; give those tips finer \
+             dates or drop them, use fewer cells, or fit without it",
             piles.len()
         )));
     }
