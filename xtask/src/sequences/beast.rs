@@ -51,6 +51,8 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> Result<()> {
+        // A disagreement is reported last, so that it does not cost the timings.
+        let mut verdict = Ok(());
         for case in self.cases {
             let (dataset, settings) = case.load("-skygrid")?;
             let settings = Settings {
@@ -68,7 +70,7 @@ impl Args {
             );
             ensure!(run.fit().converged() || self.draws.is_some());
             if case != Case::H3n2 {
-                compare(case, run.fit().draws())?;
+                verdict = verdict.and(compare(case, run.fit().draws()));
             }
             if self.states > 0 {
                 let (theirs, their_seconds) = run_beast(case, self.states, run.fit().draws())?;
@@ -80,7 +82,7 @@ impl Args {
                 compare_medians(run.fit().draws(), &theirs)?;
             }
         }
-        Ok(())
+        verdict
     }
 }
 
