@@ -122,13 +122,18 @@ pub struct Start<'a> {
 }
 
 impl Start<'_> {
-    /// A starting log global scale, anywhere within a factor of ten of the prior's centre.
-    pub(crate) fn dispersed_log_scale(&self, rng: &mut Random) -> f64 {
+    /// The log of a global scale that the prior finds typical.
+    pub(crate) fn central_log_scale(&self) -> f64 {
         let centre = match self.prior.global_scale() {
             GlobalScale::HalfCauchy { zeta } => zeta,
             GlobalScale::GammaPrecision { .. } => (self.prior.cells() as f64).sqrt().recip(),
         };
-        centre.ln() + rng.random_range(-LN_10..LN_10)
+        centre.ln()
+    }
+
+    /// A starting log global scale, anywhere within a factor of ten of that.
+    pub(crate) fn dispersed_log_scale(&self, rng: &mut Random) -> f64 {
+        self.central_log_scale() + rng.random_range(-LN_10..LN_10)
     }
 
     /// A starting level, within a factor of e² of the best constant.

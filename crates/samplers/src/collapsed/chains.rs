@@ -9,6 +9,7 @@ use skyshoe_stats::Random;
 
 use super::axes::AxisSums;
 use super::centres::Centre;
+use super::ladder::Ladder;
 use super::link::Link;
 use super::rescale;
 use super::sites::Kind;
@@ -43,6 +44,8 @@ pub(super) struct LaneChains<S: Simd, M: Message<S>> {
     pub tuning: Tuning,
     pub warmup: Warmup,
     pub work: Workspace<S, M>,
+    /// Only while the counts are those of the start.
+    pub ladder: Option<Ladder>,
     /// The share of sweeps that end with a [rescaling](Self::rescale).
     rescaling: f64,
     /// Whether the log-likelihoods must be [refreshed](Self::refresh) before they are used.
@@ -60,6 +63,8 @@ struct Stored {
     chooser: Random,
     tuning: Tuning,
     centres: Vec<Vec<Centre>>,
+    #[serde(default)]
+    has_ladder: bool,
 }
 
 impl<S: Simd, M: Message<S>> LaneChains<S, M> {
@@ -115,6 +120,7 @@ impl<S: Simd, M: Message<S>> LaneChains<S, M> {
             chooser: seeds[0].child("plans").rng(),
             tuning: Tuning::new(&strides, local_scales),
             warmup: Warmup::new(seeds.len(), warmup),
+            ladder: None,
             rescaling: rescale::share(likelihood),
             is_stale: true,
             settled: false,
@@ -166,6 +172,7 @@ impl<S: Simd, M: Message<S>> LaneChains<S, M> {
         if !self.warmup.is_over() {
             self.learn(simd, plan, accepted);
         }
+        self.climb(simd);
     }
 
     #[simd]
@@ -237,6 +244,7 @@ impl<S: Simd, M: Message<S>> Chains for LaneChains<S, M> {
     fn set_likelihood(&mut self, likelihood: &Likelihood) -> Result<(), Error> {
         Error::same_cells(self.prior.cells(), likelihood.cells())?;
         self.terms[0].set_likelihood(likelihood);
+        self.ladder = None;
         self.rescaling = rescale::share(likelihood);
         self.is_stale = true;
         Ok(())
@@ -258,6 +266,7 @@ impl<S: Simd, M: Message<S>> Chains for LaneChains<S, M> {
                 .iter()
                 .map(|term| term.centres().to_vec())
                 .collect(),
+            has_ladder: self.ladder.is_some(),
         };
         Snapshot::new(&stored).filter(|_| self.warmup.is_over())
     }
@@ -293,6 +302,7 @@ impl<S: Simd, M: Message<S>> Chains for LaneChains<S, M> {
             .for_each(|(term, centres)| term.set_centres(centres));
         self.random = LaneRandom::from_words(self.simd, stored.random);
         (self.chooser, self.tuning, self.settled) = (stored.chooser, stored.tuning, true);
+        self.ladder.take_if(|_| !stored.has_ladder);
         self.warmup.skip();
         self.is_stale = true;
         Ok(())

@@ -5,6 +5,7 @@ mod axes;
 mod centres;
 mod chains;
 mod deform;
+mod ladder;
 mod link;
 mod local_scales;
 mod mixtures;
@@ -77,7 +78,7 @@ fn start_at_order<S: Simd, M: Message<S>>(simd: S, start: Start<'_>) -> Box<dyn 
         ..Link::default()
     };
     let Some(sampling) = &start.extensions.sampling else {
-        return Box::new(LaneChains::<S, M>::new(simd, start, link, None));
+        return Box::new(LaneChains::<S, M>::new(simd, start, link, None).with_ladder(start));
     };
     match sampling.response {
         Response::Power {

@@ -31,7 +31,7 @@ pub(super) struct Workspace<S: Simd, M: Message<S>> {
     pub smoother: Smoother<S, M>,
     pub filters: Vec<M::Filter>,
     pub sites: FieldSites<S>,
-    innovations: Vec<Lanes<S>>,
+    pub innovations: Vec<Lanes<S>>,
     // A step of the hyperparameters is tried out in these.
     trial_hyper: Vec<Lanes<S>>,
     pub trial_local: Vec<Lanes<S>>,

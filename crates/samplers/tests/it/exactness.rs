@@ -174,6 +174,43 @@ fn collapsed_passes_between_a_dip_and_none() {
     assert!(z < LARGEST_Z, "{z:.1} standard errors off");
 }
 
+/// Two cells pin log Ne at 0. The evidence for a dip between them just balances the cost of a rough field.
+#[test]
+fn collapsed_passes_between_a_flat_field_and_a_rough_one() {
+    let (zeta, pinning, events, exposure) = (1e-3, 1e4, 7.0, 0.25);
+    let likelihood = counts(&[pinning, events, pinning], &[pinning, exposure, pinning]);
+    // The density of the log global scale, with the middle cell in standard units.
+    let density = |log_scale: f64| {
+        let variance = (2.0 * log_scale).exp() + pinning.recip();
+        let middle = (-4000..4000).map(|step| f64::from(step) / 500.0).map(|z| {
+            let log_ne = z * (variance / 2.0).sqrt();
+            (-0.5 * z * z - events * log_ne - exposure * (-log_ne).exp()).exp()
+        });
+        middle.sum::<f64>() / variance.sqrt() / (log_scale - f64::ln(zeta)).cosh()
+    };
+    let points = || (-400..120).map(|step| (f64::from(step) + 0.5) / 20.0);
+    let mass = |limit| {
+        points()
+            .filter(|&log| log < limit)
+            .map(density)
+            .sum::<f64>()
+    };
+
+    let level = normal(0.0, 100.0);
+    let prior = FieldPrior::new(Family::Gmrf, Order::First, &[0.0, 1.0, 2.0], level, zeta).unwrap();
+    let run = run(&Collapsed, Target::new(&prior, &likelihood), 2);
+    assert!((0.1..0.9).contains(&(mass(-2.0) / mass(6.0))));
+    for limit in [-8.0, -6.0, -2.0, 0.75, 1.5] {
+        let below = (run.draws.parameter(3)).mapv(|scale| f64::from(scale.ln() < limit));
+        let share = skyshoe_stats::Summary::of(below.view());
+        let error = (share.mean - mass(limit) / mass(6.0)).abs();
+        assert!(
+            share.mcse_mean < 0.01 && error < LARGEST_Z * share.mcse_mean,
+            "below {limit}, {error} off: {share:?}"
+        );
+    }
+}
+
 #[test]
 fn collapsed_is_exact_with_covariates_and_preferential_sampling() {
     let likelihood = counts(&[3.0, 1.0, 0.0, 2.0], &[3.0, 2.5, 1.0, 1.0]);
