@@ -140,10 +140,20 @@ fn draws_do_not_depend_on_the_threads() {
 
 #[test]
 fn restored_chains_go_on_as_the_saved_ones_do() {
-    for (family, order) in MODELS {
-        let (prior, likelihood) = (prior(family, order, 5), likelihood());
+    // A dip that gives a Gaussian prior two modes, for which chains have a move until their counts are set.
+    let dip = Likelihood::new(
+        vec![1e4, 1e4, 7.0, 1e4, 1e4],
+        vec![1e4, 1e4, 0.05, 1e4, 1e4],
+    )
+    .unwrap();
+    let cases = [(likelihood(), false), (dip.clone(), false), (dip, true)];
+    for ((family, order), (likelihood, is_set)) in MODELS
+        .into_iter()
+        .flat_map(|model| cases.iter().map(move |case| (model, case)))
+    {
+        let prior = prior(family, order, 5);
         let start = |seed| {
-            Target::new(&prior, &likelihood)
+            Target::new(&prior, likelihood)
                 .start(&Collapsed, &[Seed::new(seed)], 100)
                 .unwrap()
         };
@@ -155,6 +165,9 @@ fn restored_chains_go_on_as_the_saved_ones_do() {
         let (mut original, mut resumed) = (start(1), start(2));
         assert!(original.save().is_none());
         advance(&mut *original);
+        if *is_set {
+            original.set_likelihood(likelihood).unwrap();
+        }
         let text = serde_json::to_string(&original.save().unwrap()).unwrap();
         resumed
             .restore(&serde_json::from_str(&text).unwrap())
