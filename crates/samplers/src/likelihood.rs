@@ -66,6 +66,12 @@ impl Likelihood {
         (self.exposure.iter().sum::<f64>() / self.events.iter().sum::<f64>()).ln()
     }
 
+    /// Whether a third of the cells, in a row, have no events.
+    pub(crate) fn has_long_gap(&self) -> bool {
+        let mut gaps = self.events.split(|&count| count > 0.0);
+        gaps.any(|gap| 3 * gap.len() >= self.cells())
+    }
+
     /// A finite estimate of θ in every cell, from the cell and as few neighbours as will do.
     pub(crate) fn rough_estimate(&self) -> Vec<f64> {
         (0..self.cells()).map(self.estimator(0.0)).collect()

@@ -48,6 +48,7 @@ pub(super) struct LaneChains<S: Simd, M: Message<S>> {
     pub ladder: Option<Ladder>,
     /// The share of sweeps that end with a [rescaling](Self::rescale).
     rescaling: f64,
+    has_long_gap: bool,
     /// Whether the log-likelihoods must be [refreshed](Self::refresh) before they are used.
     is_stale: bool,
     settled: bool,
@@ -122,6 +123,7 @@ impl<S: Simd, M: Message<S>> LaneChains<S, M> {
             warmup: Warmup::new(seeds.len(), warmup),
             ladder: None,
             rescaling: rescale::share(likelihood),
+            has_long_gap: likelihood.has_long_gap(),
             is_stale: true,
             settled: false,
             axis_sums: AxisSums::new(simd, strides.len()),
@@ -147,6 +149,7 @@ impl<S: Simd, M: Message<S>> LaneChains<S, M> {
                 let plan = Plan {
                     kind: Kind::Fitted,
                     boldness: 1.0,
+                    reach: 1.0,
                     ..self.tuning.plan(&mut self.chooser)
                 };
                 let mut sane = self.propose(simd, plan).is_finite();
@@ -163,9 +166,7 @@ impl<S: Simd, M: Message<S>> LaneChains<S, M> {
             }
         }
         let plan = self.tuning.plan(&mut self.chooser);
-        let log_ratio = self.propose(simd, plan);
-        let accepted = ln(self.random.uniform()).simd_lt(log_ratio);
-        self.state.adopt(accepted, &mut self.work.proposal);
+        let accepted = self.transit(simd, plan);
         if self.chooser.random_bool(self.rescaling) {
             self.rescale(simd);
         }
@@ -173,6 +174,19 @@ impl<S: Simd, M: Message<S>> LaneChains<S, M> {
             self.learn(simd, plan, accepted);
         }
         self.climb(simd);
+        if M::CARRIES && self.has_long_gap {
+            let plan = self.tuning.plan(&mut self.chooser).across_gap();
+            self.transit(simd, plan);
+        }
+    }
+
+    /// Makes one transition, and returns the lanes that accepted it.
+    #[inline(always)]
+    fn transit(&mut self, simd: S, plan: Plan) -> mask64x4<S> {
+        let log_ratio = self.propose(simd, plan);
+        let accepted = ln(self.random.uniform()).simd_lt(log_ratio);
+        self.state.adopt(accepted, &mut self.work.proposal);
+        accepted
     }
 
     #[simd]
@@ -246,6 +260,7 @@ impl<S: Simd, M: Message<S>> Chains for LaneChains<S, M> {
         self.terms[0].set_likelihood(likelihood);
         self.ladder = None;
         self.rescaling = rescale::share(likelihood);
+        self.has_long_gap = likelihood.has_long_gap();
         self.is_stale = true;
         Ok(())
     }

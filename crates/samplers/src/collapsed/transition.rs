@@ -247,7 +247,7 @@ impl<S: Simd, M: Message<S>> LaneChains<S, M> {
         let leap = plan.leap && axis.can_leap() && !cautious;
         let mut log_ratio = match mirrored {
             Some(power) => mirror(&mut new[power..], &mut self.random),
-            None => axis.propose(new, leap, plan.boldness.sqrt(), &mut self.random),
+            None => axis.propose(new, leap, plan.reach, &mut self.random),
         };
 
         let scale_prior = |log_scale| self.prior.global_scale().log_density(log_scale);

@@ -24,6 +24,9 @@ const ALWAYS_BOLD: f64 = 0.3;
 /// where few are accepted, they are a chain's only quick way back from the far tail.
 const FLAT: [f64; 2] = [0.1, 0.4];
 
+/// The share of the field that is renewed [across a gap](Plan::across_gap).
+const GAP_BOLDNESS: f64 = 0.2;
+
 /// The share of hyperparameter steps that are independent draws. The rest walk, to reach the tails.
 const LEAPS: f64 = 0.85;
 
@@ -42,10 +45,27 @@ pub(super) struct Tuning {
 pub(super) struct Plan {
     pub kind: Kind,
     pub boldness: f64,
+    /// The length of a hyperparameter's step, in strides.
+    pub reach: f64,
     /// Whether the moves run in reverse order. The coin toss makes their sequence reversible.
     pub reversed: bool,
     pub leap: bool,
     pub swap: bool,
+}
+
+impl Plan {
+    /// Moves the global scale by a whole stride while the field nearly keeps its shape.
+    ///
+    /// At order 2, log Ne arches over a long gap to a height in proportion to that scale. A field drawn
+    /// afresh would usually plunge instead, so the scale's upper tail would be slow to enter and to leave.
+    pub fn across_gap(self) -> Self {
+        Self {
+            kind: Kind::Flat,
+            boldness: GAP_BOLDNESS,
+            reach: 1.0,
+            ..self
+        }
+    }
 }
 
 impl Tuning {
@@ -75,13 +95,15 @@ impl Tuning {
         } else {
             Kind::Pooled
         };
+        let boldness = if chooser.random_bool(ALWAYS_BOLD) {
+            1.0
+        } else {
+            self.boldness[kind as usize]
+        };
         Plan {
             kind,
-            boldness: if chooser.random_bool(ALWAYS_BOLD) {
-                1.0
-            } else {
-                self.boldness[kind as usize]
-            },
+            boldness,
+            reach: boldness.sqrt(),
             reversed: chooser.random(),
             leap: chooser.random_bool(LEAPS),
             swap: chooser.random(),
