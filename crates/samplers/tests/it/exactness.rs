@@ -123,6 +123,26 @@ fn collapsed_reaches_the_far_tail_of_a_gap() {
     }
 }
 
+/// A chain that seldom enters the upper tail looks converged until it does.
+#[test]
+fn collapsed_mixes_in_the_tail_of_an_arch_over_a_gap() {
+    let (mut events, mut exposure) = ([0.0; 100], [5.0; 100]);
+    events[..4].copy_from_slice(&[2e4, 1e4, 2.0, 1.0]);
+    exposure[..4].copy_from_slice(&[6e5, 1e5, 20.0, 6.0]);
+    events[99] = 1.0;
+    let (likelihood, midpoints) = (
+        counts(&events, &exposure),
+        Vec::from_iter((0..100).map(f64::from)),
+    );
+    for (family, least) in [(Family::Gmrf, 6000.0), (Family::Hsmrf, 1500.0)] {
+        let prior =
+            FieldPrior::new(family, Order::Second, &midpoints, normal(0.0, 10.0), 1e-3).unwrap();
+        let run = run(&Collapsed, Target::new(&prior, &likelihood), 4);
+        let top = run.summaries[50];
+        assert!(top.ess_tail > least, "{family}: {top:?}");
+    }
+}
+
 #[test]
 fn collapsed_is_exact_where_a_jump_could_be_in_either_of_two_places() {
     let likelihood = counts(&[12.0, 1.0, 12.0, 12.0], &[12.0, 4.0, 200.0, 220.0]);
